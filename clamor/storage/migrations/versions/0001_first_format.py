@@ -13,6 +13,18 @@ REPOSTS = sa.text("repost_of IS NOT NULL")
 
 
 def upgrade() -> None:
+    _pipeline()
+    _accounts()
+    _documents()
+    _audio()
+
+
+def _stamp(table: str) -> tuple[sa.Column[int], sa.Index]:
+    column = sa.Column("stored_at", sa.BigInteger, nullable=False)
+    return column, sa.Index(f"{table}_stored_at", "stored_at")
+
+
+def _pipeline() -> None:
     op.create_table(
         "posts",
         sa.Column("arrival", SERIAL, nullable=False),
@@ -28,12 +40,11 @@ def upgrade() -> None:
         sa.Column("reply_to", TEXT),
         sa.Column("links", sa.JSON),
         sa.Column("digest", sa.Integer),
-        sa.Column("stored_at", sa.BigInteger, nullable=False),
+        *_stamp("posts"),
         sa.PrimaryKeyConstraint("arrival"),
         sa.Index("posts_account_id_digest", "account_id", "digest"),
         sa.Index("posts_key", "post_id", "platform", unique=True),
         sa.Index("posts_repost_of", "repost_of", sqlite_where=REPOSTS, postgresql_where=REPOSTS),
-        sa.Index("posts_stored_at", "stored_at"),
     )
     op.create_table(
         "states",
@@ -87,6 +98,33 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("name"),
     )
     op.create_table(
+        "rejects",
+        sa.Column("reject_id", TEXT, nullable=False),
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("position", TEXT, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
+        sa.Column("payload", sa.LargeBinary, nullable=False),
+        sa.Column("kind", TEXT, nullable=False),
+        sa.Column("platform", TEXT),
+        sa.Column("post_id", TEXT),
+        *_stamp("rejects"),
+        sa.PrimaryKeyConstraint("reject_id"),
+        sa.Index("rejects_post_id", "post_id"),
+    )
+    op.create_table(
+        "gaps",
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("start", TEXT, nullable=False),
+        sa.Column("end", TEXT, nullable=False),
+        sa.Column("reason", TEXT, nullable=False),
+        sa.Column("noticed_at", TIME, nullable=False),
+        *_stamp("gaps"),
+        sa.PrimaryKeyConstraint("source", "start", "end"),
+    )
+
+
+def _accounts() -> None:
+    op.create_table(
         "accounts",
         sa.Column("account_id", TEXT, nullable=False),
         sa.Column("platform", TEXT, nullable=False),
@@ -98,9 +136,8 @@ def upgrade() -> None:
         sa.Column("examples", sa.JSON, nullable=False),
         sa.Column("fingerprint", TEXT, nullable=False),
         sa.Column("model", TEXT, nullable=False),
-        sa.Column("stored_at", sa.BigInteger, nullable=False),
+        *_stamp("accounts"),
         sa.PrimaryKeyConstraint("account_id", "platform"),
-        sa.Index("accounts_stored_at", "stored_at"),
     )
     op.create_table(
         "account_labels",
@@ -108,33 +145,259 @@ def upgrade() -> None:
         sa.Column("platform", TEXT, nullable=False),
         sa.Column("label", TEXT, nullable=False),
         sa.Column("note", TEXT),
-        sa.Column("stored_at", sa.BigInteger, nullable=False),
+        *_stamp("account_labels"),
         sa.PrimaryKeyConstraint("account_id", "platform"),
-        sa.Index("account_labels_stored_at", "stored_at"),
+    )
+    last = "" if op.get_bind().dialect.name == "sqlite" else "NULLS LAST"
+    op.execute(
+        "CREATE INDEX accounts_score_account_id_platform_verdict "
+        f"ON accounts (score DESC {last}, account_id, platform, verdict)"
     )
     op.create_table(
-        "rejects",
-        sa.Column("reject_id", TEXT, nullable=False),
-        sa.Column("source", TEXT, nullable=False),
-        sa.Column("position", TEXT, nullable=False),
-        sa.Column("reason", TEXT, nullable=False),
-        sa.Column("payload", sa.LargeBinary, nullable=False),
-        sa.Column("kind", TEXT, nullable=False),
-        sa.Column("platform", TEXT),
-        sa.Column("post_id", TEXT),
-        sa.Column("stored_at", sa.BigInteger, nullable=False),
-        sa.PrimaryKeyConstraint("reject_id"),
-        sa.Index("rejects_post_id", "post_id"),
-        sa.Index("rejects_stored_at", "stored_at"),
+        "campaigns",
+        sa.Column("campaign_id", TEXT, nullable=False),
+        sa.Column("platform", TEXT, nullable=False),
+        sa.Column("size", sa.BigInteger, nullable=False),
+        sa.Column("accounts", sa.JSON, nullable=False),
+        sa.Column("pairs", sa.BigInteger, nullable=False),
+        sa.Column("acts", sa.BigInteger, nullable=False),
+        sa.Column("first_at", TIME, nullable=False),
+        sa.Column("last_at", TIME, nullable=False),
+        sa.Column("evidence", sa.JSON, nullable=False),
+        *_stamp("campaigns"),
+        sa.PrimaryKeyConstraint("campaign_id"),
     )
     op.create_table(
-        "gaps",
+        "campaign_periods",
+        sa.Column("period", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.Column("last", sa.BigInteger, nullable=False),
+        sa.Column("split", sa.Boolean, nullable=False),
+        sa.Column("pages", sa.LargeBinary, nullable=False),
+        sa.Column("shares", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("period"),
+    )
+    op.create_table(
+        "campaign_pages",
+        sa.Column("page", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.Column("last", sa.BigInteger, nullable=False),
+        sa.Column("shares", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("page"),
+    )
+    op.create_table(
+        "campaign_rolls",
+        sa.Column("roll", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.Column("last", sa.BigInteger, nullable=False),
+        sa.Column("names", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("roll"),
+    )
+    op.create_table(
+        "campaign_items",
+        sa.Column("item", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.Column("last", sa.BigInteger, nullable=False),
+        sa.Column("label", TEXT),
+        sa.Column("crowd", sa.BigInteger, nullable=False),
+        sa.Column("spills", sa.BigInteger, nullable=False),
+        sa.Column("shares", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("item"),
+    )
+    op.create_table(
+        "campaign_spills",
+        sa.Column("item", sa.BigInteger, nullable=False),
+        sa.Column("number", sa.BigInteger, nullable=False),
+        sa.Column("last", sa.BigInteger, nullable=False),
+        sa.Column("shares", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("item", "number"),
+    )
+    op.create_table(
+        "campaign_actors",
+        sa.Column("account", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.Column("last", sa.BigInteger, nullable=False),
+        sa.Column("shares", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("account"),
+    )
+    op.create_table(
+        "campaign_members",
+        sa.Column("account", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.Column("group_id", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("account"),
+    )
+    op.create_table(
+        "campaign_groups",
+        sa.Column("group_id", sa.BigInteger, nullable=False, autoincrement=False),
+        sa.Column("campaign_id", TEXT, nullable=False),
+        sa.Column("platform", TEXT, nullable=False),
+        sa.Column("accounts", sa.JSON, nullable=False),
+        sa.Column("links", sa.LargeBinary, nullable=False),
+        sa.PrimaryKeyConstraint("group_id"),
+    )
+    op.create_table(
+        "alerts",
+        sa.Column("alert_id", TEXT, nullable=False),
+        sa.Column("rule", TEXT, nullable=False),
+        sa.Column("platform", TEXT, nullable=False),
+        sa.Column("subject", TEXT, nullable=False),
+        sa.Column("message", TEXT, nullable=False),
+        sa.Column("raised_at", TIME, nullable=False),
+        *_stamp("alerts"),
+        sa.PrimaryKeyConstraint("alert_id"),
+    )
+    op.create_table(
+        "alert_accounts",
+        sa.Column("account_id", TEXT, nullable=False),
+        sa.Column("platform", TEXT, nullable=False),
+        sa.Column("rule", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("account_id", "platform", "rule"),
+    )
+    op.execute("CREATE INDEX alerts_raised_at_alert_id ON alerts (raised_at DESC, alert_id)")
+
+
+def _documents() -> None:
+    op.create_table(
+        "summaries",
+        sa.Column("document_id", TEXT, nullable=False),
         sa.Column("source", TEXT, nullable=False),
-        sa.Column("start", TEXT, nullable=False),
-        sa.Column("end", TEXT, nullable=False),
-        sa.Column("reason", TEXT, nullable=False),
-        sa.Column("noticed_at", TIME, nullable=False),
-        sa.Column("stored_at", sa.BigInteger, nullable=False),
-        sa.PrimaryKeyConstraint("source", "start", "end"),
-        sa.Index("gaps_stored_at", "stored_at"),
+        sa.Column("title", TEXT),
+        sa.Column("language", TEXT, nullable=False),
+        sa.Column("method", TEXT, nullable=False),
+        sa.Column("summary", TEXT, nullable=False),
+        sa.Column("sentences", sa.JSON, nullable=False),
+        sa.Column("key_phrases", sa.JSON, nullable=False),
+        sa.Column("unsupported", sa.JSON),
+        sa.Column("note", TEXT),
+        sa.Column("document_words", sa.BigInteger, nullable=False),
+        sa.Column("model", TEXT, nullable=False),
+        *_stamp("summaries"),
+        sa.PrimaryKeyConstraint("document_id", "source"),
+        sa.Index("summaries_source_document_id", "source", "document_id"),
+    )
+    op.create_table(
+        "documents",
+        sa.Column("document_id", TEXT, nullable=False),
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("text", TEXT),
+        *_stamp("documents"),
+        sa.PrimaryKeyConstraint("document_id", "source"),
+    )
+    op.create_table(
+        "labels",
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("origin", TEXT, nullable=False),
+        sa.Column("task", TEXT, nullable=False),
+        sa.Column("part", sa.BigInteger, nullable=False),
+        sa.Column("label", TEXT, nullable=False),
+        sa.Column("score", sa.Double, nullable=False),
+        sa.Column("start", sa.Double),
+        sa.Column("end", sa.Double),
+        sa.Column("text", TEXT),
+        sa.Column("model", TEXT, nullable=False),
+        *_stamp("labels"),
+        sa.PrimaryKeyConstraint("source", "origin", "task", "part"),
+    )
+
+
+def _audio() -> None:
+    op.create_table(
+        "calls",
+        sa.Column("call_id", TEXT, nullable=False),
+        sa.Column("started_at", TIME),
+        sa.Column("ended", sa.Boolean, nullable=False),
+        sa.Column("seconds", sa.Double, nullable=False),
+        sa.Column("codec", TEXT, nullable=False),
+        sa.Column("protection", TEXT),
+        sa.Column("cipher", TEXT, nullable=False),
+        sa.Column("payload_kbps", sa.Double, nullable=False),
+        sa.Column("wire_kbps", sa.Double, nullable=False),
+        sa.Column("added_delay_ms", sa.Double),
+        sa.Column("mouth_to_ear_ms", sa.Double),
+        sa.Column("network_loss", sa.Double, nullable=False),
+        sa.Column("residual_loss", sa.Double),
+        sa.Column("jitter_ms", sa.Double),
+        sa.Column("max_jitter_ms", sa.Double),
+        sa.Column("mos", sa.Double),
+        sa.Column("stoi", sa.Double),
+        sa.Column("frames", sa.BigInteger, nullable=False),
+        sa.Column("frames_recovered", sa.BigInteger),
+        sa.Column("frames_partial", sa.BigInteger),
+        sa.Column("frames_concealed", sa.BigInteger, nullable=False),
+        sa.Column("frames_missing", sa.BigInteger),
+        sa.Column("packets", sa.BigInteger, nullable=False),
+        sa.Column("packets_lost", sa.BigInteger, nullable=False),
+        sa.Column("packets_late", sa.BigInteger),
+        sa.Column("packets_replayed", sa.BigInteger),
+        sa.Column("packets_tampered", sa.BigInteger),
+        sa.Column("restarts", sa.BigInteger),
+        sa.Column("dtmf", TEXT),
+        sa.Column("setup", sa.JSON),
+        *_stamp("calls"),
+        sa.PrimaryKeyConstraint("call_id"),
+    )
+    op.create_table(
+        "call_seconds",
+        sa.Column("call_id", TEXT, nullable=False),
+        sa.Column("second", sa.BigInteger, nullable=False),
+        sa.Column("frames", sa.BigInteger, nullable=False),
+        sa.Column("payload_kbps", sa.Double, nullable=False),
+        sa.Column("wire_kbps", sa.Double, nullable=False),
+        sa.Column("added_delay_ms", sa.Double, nullable=False),
+        sa.Column("mouth_to_ear_ms", sa.Double, nullable=False),
+        sa.Column("network_loss", sa.Double, nullable=False),
+        sa.Column("residual_loss", sa.Double, nullable=False),
+        sa.Column("jitter_ms", sa.Double, nullable=False),
+        sa.Column("mos", sa.Double, nullable=False),
+        sa.Column("stoi", sa.Double),
+        *_stamp("call_seconds"),
+        sa.PrimaryKeyConstraint("call_id", "second"),
+    )
+    op.create_table(
+        "call_audio",
+        sa.Column("call_id", TEXT, nullable=False),
+        sa.Column("start", sa.BigInteger, nullable=False),
+        sa.Column("pcm", sa.LargeBinary, nullable=False),
+        sa.Column("heard_at", TIME, nullable=False),
+        sa.PrimaryKeyConstraint("call_id", "start"),
+    )
+    op.create_table(
+        "recordings",
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("format", TEXT),
+        sa.Column("sample_rate", sa.BigInteger),
+        sa.Column("channels", sa.BigInteger),
+        sa.Column("seconds", sa.Double, nullable=False),
+        sa.Column("level_dbfs", sa.Double),
+        sa.Column("peak_dbfs", sa.Double),
+        sa.Column("complete", sa.Boolean, nullable=False),
+        *_stamp("recordings"),
+        sa.PrimaryKeyConstraint("source"),
+    )
+    op.create_table(
+        "transcripts",
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("start", sa.Double, nullable=False),
+        sa.Column("end", sa.Double, nullable=False),
+        sa.Column("text", TEXT, nullable=False),
+        sa.Column("confidence", sa.Double),
+        sa.Column("words", sa.JSON, nullable=False),
+        sa.Column("final", sa.Boolean, nullable=False),
+        sa.Column("recognizer", TEXT, nullable=False),
+        sa.Column("calibrator", TEXT),
+        *_stamp("transcripts"),
+        sa.PrimaryKeyConstraint("source", "start"),
+    )
+    op.create_table(
+        "phonemes",
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("phoneme", TEXT, nullable=False),
+        sa.Column("start", sa.Double, nullable=False),
+        sa.Column("end", sa.Double, nullable=False),
+        sa.Column("confidence", sa.Double, nullable=False),
+        sa.Column("odds", sa.Double, nullable=False),
+        sa.Column("model", TEXT, nullable=False),
+        *_stamp("phonemes"),
+        sa.PrimaryKeyConstraint("source", "start"),
+    )
+    op.create_table(
+        "open_sources",
+        sa.Column("source", TEXT, nullable=False),
+        sa.Column("take", TEXT, nullable=False),
+        sa.PrimaryKeyConstraint("source", "take"),
     )
