@@ -9,7 +9,7 @@ from clamor.settings import FIELDS
 from clamor.storage.views import views
 from clamor.streams.metrics import Metrics
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 
 
