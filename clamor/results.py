@@ -49,6 +49,13 @@ class Withdrawal(Result):
     kind: type[Result]
     bounds: tuple[Any, ...]
     """Values of its key's fields, with an inclusive low and high value for the last."""
+    unless: tuple[str, Any] | None = None
+    """A field and a value. Rows that have it stay."""
+
+    def covers(self, row: Result) -> bool:
+        """For a row of `kind`, whose key starts as `bounds` does."""
+        spared = self.unless and getattr(row, self.unless[0]) == self.unless[1]
+        return not spared and self.bounds[-2] <= getattr(row, row.key[-1]) <= self.bounds[-1]
 
 
 class Account(Result):

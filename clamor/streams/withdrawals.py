@@ -14,18 +14,21 @@ def settle(results: Sequence[Result], rows: Rows) -> tuple[Sequence[Result], lis
         return results, []
     later: dict[tuple[object, ...], list[Withdrawal]] = defaultdict(list)
     standing, bounds = [], defaultdict(list)
+
+    def withdrawn(row: Result) -> bool:
+        leading = (getattr(row, name) for name in row.key[:-1])
+        return any(each.covers(row) for each in later.get((type(row), *leading), ()))
+
     for result in reversed(results):
         if isinstance(result, Withdrawal):
             later[result.kind, *result.bounds[:-2]].append(result)
             bounds[result.kind].append(result.bounds)
-            continue
-        *leading, last = (getattr(result, name) for name in result.key)
-        withdrawals = later.get((type(result), *leading), ())
-        if not any(each.bounds[-2] <= last <= each.bounds[-1] for each in withdrawals):
+        elif not withdrawn(result):
             standing.append(result)
     removed = []
     for kind, ranges in bounds.items():
         key = attrgetter(*kind.key)
         replaced = {key(result) for result in standing if type(result) is kind}
-        removed += [r for r in rows.find_between(kind, kind.key, ranges) if key(r) not in replaced]
+        stored = rows.find_between(kind, kind.key, ranges)
+        removed += [row for row in stored if key(row) not in replaced and withdrawn(row)]
     return standing[::-1], removed

@@ -68,6 +68,21 @@ def test_a_changed_document_keeps_none_of_its_old_components(clamor, db):
     assert text[int(row["start"]) : int(row["end"])] == row["text"]
 
 
+def test_a_model_that_is_off_keeps_only_the_labels_of_what_is_unchanged(clamor, db):
+    def write(name, seed):
+        (clamor.folder / f"{name}.txt").write_text(themed(seed=seed)[0].text)
+        record(clamor.folder / f"{name}.wav", utterance("ii", seed))
+
+    write("kept", 1), write("changed", 2)
+    files = ["kept.txt", "kept.wav", "changed.txt", "changed.wav", "--db", db]
+    models = ",".join(saved(clamor.folder, "topics", "spoken-language"))
+    clamor("run", *files, env={"CLAMOR_MODEL": models})
+    write("changed", 3)
+    clamor("run", *files, "--again")
+    sources = [row["source"].rpartition("/")[2] for row in clamor.rows("labels", "--db", db)]
+    assert sorted(sources) == ["kept.txt", "kept.wav"]
+
+
 def test_a_worker_stores_the_labels_that_run_does(clamor, kafka, prefix):
     texts = [themed(seed=1)[0].text, authored(seed=1)[1].text, essays(1, 1)[0].text]
     texts.append(unmarked(VOWELLED[0]))

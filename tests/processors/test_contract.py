@@ -75,8 +75,8 @@ def stored(processor, batches, between=lambda states: states):
     for batch in batches:
         for result in processor.process(keyed(batch), states):
             if isinstance(result, Withdrawal):
-                (kind, (*leading, low, high)) = result.kind, result.bounds
-                for key in [k for k in rows if k[:-1] == (kind, *leading) and low <= k[-1] <= high]:
+                near = (key for key in rows if key[:-1] == (result.kind, *result.bounds[:-2]))
+                for key in [key for key in near if result.covers(rows[key])]:
                     del rows[key]
             elif result.stored:
                 rows[type(result), *(getattr(result, name) for name in result.key)] = result

@@ -6,9 +6,10 @@ from msgspec import Struct, field
 
 from clamor.events import SAMPLE_RATE, AudioFrame, Key
 from clamor.processors.analysers.catalogue import turned_on
-from clamor.processors.analysers.results import UNKNOWN, Label
+from clamor.processors.analysers.results import UNKNOWN, Label, withdrawal
 from clamor.processors.contract import Processor
 from clamor.processors.speech.order import Order
+from clamor.results import Result, Withdrawal
 from clamor.settings import Settings
 
 TASK = "spoken-language"
@@ -31,7 +32,7 @@ class Languages(Processor[State, AudioFrame]):
 
     name = "languages"
     kind = "audio"
-    results = (Label,)
+    results = (Label, Withdrawal)
     state_type = State
 
     def __init__(self, settings: Settings) -> None:
@@ -41,15 +42,19 @@ class Languages(Processor[State, AudioFrame]):
 
     def process(
         self, batch: Mapping[Key, Sequence[AudioFrame]], states: dict[Key, State]
-    ) -> Iterator[Label]:
-        for key, frames in batch.items() if self._models else ():
+    ) -> Iterator[Result]:
+        for key, frames in batch.items():
             for frame in frames:
+                if not (frame.start or frame.silence):  # whether or not the model is on
+                    yield withdrawal(frame.source, "", TASK, unless_digest=frame.take)
+                if not self._models:
+                    continue
                 state = states.get(key)
                 # A file is always sent whole, and may have been recorded over in between.
                 if not state or (state.done and frame.medium and not frame.start):
                     state = states[key] = State()
                 if not state.done and frame.silence != "stalled" and self._hear(state, frame):
-                    yield self._label(frame.source, state)
+                    yield self._label(frame, state)
 
     def _hear(self, state: State, frame: AudioFrame) -> bool:
         """Whether there is a new answer."""
@@ -71,7 +76,7 @@ class Languages(Processor[State, AudioFrame]):
             state.done, state.pending, state.order = True, b"", Order()
         return state.done or len(state.logits) > before
 
-    def _label(self, source: str, state: State) -> Label:
+    def _label(self, frame: AudioFrame, state: State) -> Label:
         import numpy as np
 
         from clamor.processors.analysers.learning.calibration import Scores
@@ -80,5 +85,5 @@ class Languages(Processor[State, AudioFrame]):
         if state.logits:
             means = (np.mean(own, axis=0)[None] for own in (state.logits, state.familiarity))
             [(label, score, _)] = model.calibration.findings(Scores(*means), model.classes)
-        end = state.taken / SAMPLE_RATE
-        return Label(source, "", TASK, 0, label, round(score, 4), 0, end, None, name)
+        score, end = round(score, 4), state.taken / SAMPLE_RATE
+        return Label(frame.source, "", TASK, 0, label, score, 0, end, None, name, frame.take)

@@ -1,9 +1,11 @@
 """What the analysers store."""
 
-from clamor.results import Result
+from xxhash import xxh3_64_hexdigest
+
+from clamor.results import Result, Withdrawal
 
 UNKNOWN = "unknown"
-LAST_PART = 2**53
+_LAST_PART = 2**53
 
 
 class Label(Result):
@@ -28,6 +30,17 @@ class Label(Result):
     """Of a part: characters of a document, or seconds of audio."""
     text: str | None
     model: str
+    digest: str
+    """Names the version of the text or recording that it is about."""
+
+
+def digest_of(text: str) -> str:
+    return xxh3_64_hexdigest(text.encode())
+
+
+def withdrawal(source: str, origin: str, task: str, unless_digest: str = "") -> Withdrawal:
+    """Of all a source's labels for one task."""
+    return Withdrawal(Label, (source, origin, task, 0, _LAST_PART), ("digest", unless_digest))
 
 
 RESULTS = (Label,)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from clamor.processors.analysers.catalogue import turned_on
-from clamor.processors.analysers.results import Label
+from clamor.processors.analysers.results import Label, digest_of
 from clamor.processors.contract import Changes, Rows, Stage
 from clamor.processors.speech.results import Transcript
 from clamor.settings import Settings
@@ -44,22 +44,16 @@ class TranscriptIntents(Stage):
             return Changes(removed=gone)
         name, _, model = self._intents
         labels = [
-            Label(
-                t.source,
-                "",
-                TASK,
-                _part(t.start),
-                f.label,
-                round(f.score, 4),
-                t.start,
-                t.end,
-                t.text,
-                name,
-            )
-            for t, [f] in zip(heard, model([t.text for t in heard]), strict=True)
+            _label(transcript, found.label, round(found.score, 4), name)
+            for transcript, [found] in zip(heard, model([t.text for t in heard]), strict=True)
         ]
         kept = {(label.source, label.part) for label in labels}
         return Changes(results=labels, removed=[s for s in stale if (s.source, s.part) not in kept])
+
+
+def _label(heard: Transcript, label: str, score: float, model: str) -> Label:
+    key, said = (heard.source, "", TASK, _part(heard.start)), (heard.start, heard.end, heard.text)
+    return Label(*key, label, score, *said, model, digest_of(heard.text))
 
 
 def _part(start: float) -> int:

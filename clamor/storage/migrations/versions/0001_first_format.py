@@ -290,6 +290,7 @@ def _documents() -> None:
         sa.Column("end", sa.Double),
         sa.Column("text", TEXT),
         sa.Column("model", TEXT, nullable=False),
+        sa.Column("digest", TEXT, nullable=False),
         *_stamp("labels"),
         sa.PrimaryKeyConstraint("source", "origin", "task", "part"),
     )
