@@ -15,7 +15,7 @@ from clamor.settings import Settings
 @click.pass_context
 def demo(context: click.Context, db: str) -> None:
     """Process a few synthetic posts, documents, calls and speech, and show the results."""
-    from clamor.processors.speech.plan import has_neural
+    from clamor.processors.extras import has_neural
 
     click.echo(
         "These samples are synthetic, the speech too: they show the product, not its accuracy."

@@ -15,9 +15,9 @@ from clamor.processors.analysers.learning.calibration import OUTSIDE, Calibratio
 from clamor.processors.analysers.learning.splits import held_out, picked
 from clamor.processors.analysers.results import UNKNOWN
 from clamor.processors.analysers.task import Arrays, Finding, Report, Task, packed, unpacked
+from clamor.processors.extras import require_neural
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
-from clamor.processors.summaries.method import require_neural
 
 log = logging.getLogger(__name__)
 
@@ -86,7 +86,7 @@ class Classification(Task):
         return arrays | calibration.arrays() | {"classes": packed(classes)}
 
     def load(self, file: ModelFile) -> Model:
-        classes, options = unpacked(file, "classes", list[str]), self.options_of(file)
+        classes, options = classes_of(file), self.options_of(file)
         return Model(file, self.classifier(file.method, options, len(classes)), classes)
 
     def observe(self, model: Model, examples: Sequence[Any]) -> list[tuple[str, Finding]]:
@@ -138,6 +138,12 @@ def checked_classes(labels: Sequence[str]) -> list[str]:
     if rare := {label for label, count in counts.items() if count < LEAST}:
         raise ClamorError(f"Too few examples of {_some(rare)}: each label needs at least {LEAST}.")
     return sorted(counts)
+
+
+def classes_of(file: ModelFile, least: int = 2) -> list[str]:
+    if len(classes := unpacked(file, "classes", list[str])) < least:
+        raise file.damaged("classes")
+    return classes
 
 
 def true_labels(labels: Sequence[str], classes: Sequence[str]) -> list[str]:

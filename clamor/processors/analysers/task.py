@@ -93,7 +93,7 @@ def packed(value: object) -> "Array":
 def unpacked(file: ModelFile, key: str, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(file.array(key, np.uint8, None).tobytes(), type=kind)
-    except (msgspec.MsgspecError, UnicodeError):
+    except (msgspec.MsgspecError, UnicodeError, RecursionError):
         raise file.damaged(key) from None
 
 

@@ -53,7 +53,7 @@ class Trees:
         roots = file.array("tree_roots", np.uint32, None, 2)
         left = file.array("tree_left", np.uint32, None)
         feature = file.array("tree_feature", np.uint8, len(left))
-        threshold = file.array("tree_threshold", np.float32, len(left))
+        threshold = file.array("tree_threshold", np.float32, len(left), within=float(_LEAF))
         value = file.array("tree_value", np.float32, len(left))
         furthest = max(roots[:, 0].max(), (left.astype(np.int64) + (threshold < _LEAF)).max())
         if furthest >= len(left) or feature.max() >= features or roots[:, 1].max() > _MAX_DEPTH:
@@ -62,6 +62,7 @@ class Trees:
 
     def __call__(self, rows: Array) -> Array:
         sums = np.zeros(len(rows))
+        rows = np.minimum(rows, _LEAF)  # infinity would step past a leaf
         _walk(*self._arrays, rows, np.empty(64, np.uint32), sums)
         return sums
 

@@ -1,10 +1,10 @@
 """Which models the settings ask for."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clamor.errors import ClamorError, ModelUnavailable
+from clamor.processors.extras import has_neural, require_neural
 from clamor.settings import Settings
 
 if TYPE_CHECKING:
@@ -13,16 +13,6 @@ if TYPE_CHECKING:
 DEFAULT, SMALL = "nvidia/parakeet-ctc-0.6b", "facebook/wav2vec2-base-960h"
 _SHORT = {"parakeet": DEFAULT, "wav2vec2": SMALL, "none": None}
 _SHIPPED = Path(__file__).parent / "models"
-_NEURAL = ("torch", "onnx", "onnxruntime", "pocketsphinx", "safetensors", "huggingface_hub")
-
-
-def has_neural() -> bool:
-    return all(map(find_spec, _NEURAL))
-
-
-def require_neural(purpose: str) -> None:
-    if not has_neural():
-        raise ClamorError(f"{purpose} needs the neural extra: pip install '.[neural]'")
 
 
 class Plan:
@@ -32,7 +22,7 @@ class Plan:
         """The user's own. Without one, a shipped one is used if it fits the recognizer."""
         name = settings.recognizer
         if name is None and self.calibrator:
-            name = str(self.calibrator.arrays.get("recognizer"))
+            name = self.calibrator.text("recognizer")
         if name is None:
             self.recognizer = DEFAULT if has_neural() else None
         else:
@@ -56,7 +46,7 @@ class Plan:
     def calibrator_for(self, fingerprint: str) -> "ModelFile | None":
         names = (path.stem for path in _SHIPPED.glob("words-*.npz"))
         files = [self.calibrator] if self.calibrator else map(shipped, names)
-        fitting = next((f for f in files if str(f.arrays.get("fingerprint")) == fingerprint), None)
+        fitting = next((f for f in files if f.text("fingerprint") == fingerprint), None)
         if self.calibrator and not fitting:
             raise ModelUnavailable(
                 f"{self.calibrator.origin} was fitted for another recognizer than "

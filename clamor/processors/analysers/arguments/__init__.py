@@ -11,7 +11,12 @@ from clamor.errors import ClamorError
 from clamor.processors.analysers.arguments.default import Markers
 from clamor.processors.analysers.arguments.miner import Miner
 from clamor.processors.analysers.arguments.tokens import Passage, Tokens, spans_of
-from clamor.processors.analysers.classification import checked_classes, numbered, true_labels
+from clamor.processors.analysers.classification import (
+    checked_classes,
+    classes_of,
+    numbered,
+    true_labels,
+)
 from clamor.processors.analysers.examples import Essay, Tagged
 from clamor.processors.analysers.learning import metrics
 from clamor.processors.analysers.learning.calibration import Calibration, Scores
@@ -26,11 +31,10 @@ from clamor.processors.analysers.task import (
     Report,
     Task,
     packed,
-    unpacked,
 )
+from clamor.processors.extras import require_neural
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
-from clamor.processors.summaries.method import require_neural
 
 log = logging.getLogger(__name__)
 
@@ -61,7 +65,7 @@ class Seen(NamedTuple):
 
 class Model:
     def __init__(self, file: ModelFile, options: Any) -> None:
-        self.roles = unpacked(file, "classes", list[str])
+        self.roles = classes_of(file)
         self.miner = _miner(file.method)(file, options, len(self.roles))
         self._single = file.array("single", np.bool_, len(self.roles))
         self._words = Vocabulary(file.array("seen", np.uint32, None))

@@ -13,6 +13,7 @@ from clamor.processors.analysers.authorship.verifier import Verifier
 from clamor.processors.analysers.classification import (
     LEAST,
     checked_classes,
+    classes_of,
     fit_and_hold_out,
     numbered,
     true_labels,
@@ -35,7 +36,6 @@ from clamor.processors.analysers.task import (
     Report,
     Task,
     packed,
-    unpacked,
 )
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
@@ -62,10 +62,10 @@ class Seen(NamedTuple):
 
 class Authors:
     def __init__(self, file: ModelFile, options: Any) -> None:
-        self.names = unpacked(file, "classes", list[str])
+        self.names = classes_of(file, least=1 if file.method == "paper" else 3)
         self.verifier = _VERIFIERS[file.method](file.method, options, len(self.names))
         self.profiles = self.verifier.load(file)
-        self._calibration = Calibration.load(file)
+        self._calibration = Calibration.load(file, measures=2)
         self._pair = file.array("pair", np.float64, self.verifier.signal_count + 1)
 
     def scores(self, texts: Sequence[str]) -> Scores:

@@ -57,8 +57,9 @@ class Calibration(NamedTuple):
         return cls(scale, fence.astype(np.float64), gate, np.array([least], np.float64))
 
     @classmethod
-    def load(cls, file: ModelFile) -> Self:
-        fence = file.array("fence", np.float64, None)
+    def load(cls, file: ModelFile, measures: int = 1) -> Self:
+        """`measures` is the number of columns of familiarity."""
+        fence = file.array("fence", np.float64, measures)
         gate = file.array("gate", np.float64, len(fence) + 3)
         scale, least = (file.array(key, np.float64, 1) for key in ("scale", "least"))
         return cls(scale, fence, gate, least)
@@ -75,7 +76,7 @@ class Calibration(NamedTuple):
         inside = chance_of(self.gate, _signals(scores, chances))
         best = chances.max(axis=1) * inside
         known = self.familiar(scores.familiarity) & (best >= np.maximum(1 - inside, self.least))
-        return np.where(known, chances.argmax(axis=1), OUTSIDE), best * known
+        return np.where(known, chances.argmax(axis=1), OUTSIDE), np.where(known, best, 0)
 
     def findings(self, scores: Scores, classes: Sequence[str]) -> list[Finding]:
         names, (numbers, chances) = [*classes, UNKNOWN], self(scores)

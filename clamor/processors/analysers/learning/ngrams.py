@@ -81,7 +81,7 @@ class Tfidf:
         keys = file.array("keys", np.uint32, None)
         *sizes, lead, words, punctuation, pivot = file.array("grams", np.float64, 7)
         shortest, longest, reach = map(int, sizes)
-        if not (0 < shortest <= longest < 10 and 0 <= reach < 10):
+        if not (0 < shortest <= longest < 10 and 0 <= reach < 10 and lead >= 0):
             raise file.damaged("grams")
         grams = Grams(shortest, longest, reach, lead, words, punctuation)
         return cls(grams, keys, file.array("idf", np.float32, len(keys) + 1), pivot)

@@ -12,6 +12,8 @@ from clamor.processors.kernel import Array, kernel
 from clamor.processors.modelfile import ModelFile
 
 _LEAST_STEPS = 200
+_STRONGEST_MOVE = 40
+"""Transitions are exponentiated, and two are multiplied, in 32 bits."""
 
 
 class Rows(NamedTuple):
@@ -83,7 +85,7 @@ class Network:
             table,
             file.array("bias", np.float32, table.shape[1]),
             file.array("output", np.float32, hidden, classes) if hidden else output,
-            file.array("transitions", np.float32, classes, classes),
+            file.array("transitions", np.float32, classes, classes, within=_STRONGEST_MOVE),
         )
 
     def arrays(self) -> dict[str, Array]:

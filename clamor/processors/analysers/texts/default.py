@@ -16,9 +16,9 @@ from clamor.processors.analysers.learning.vocabulary import Vocabulary
 from clamor.processors.analysers.task import Arrays
 from clamor.processors.analysers.texts.dialects import standardized, with_skeletons
 from clamor.processors.analysers.texts.wording import english_words, is_english, is_foreign
+from clamor.processors.extras import require_neural
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
-from clamor.processors.summaries.method import require_neural
 
 log = logging.getLogger(__name__)
 

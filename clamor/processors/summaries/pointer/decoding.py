@@ -21,6 +21,8 @@ class Pointer:
         words = file.array("words", np.uint8, None).tobytes().decode(errors="replace").split("\n")
         if len(words) != shape.vocabulary or min(shape[:-1]) < 1 or shape.size % 2:
             raise file.damaged("shape")
+        if shape.layers > len(file.arrays) or shape.size > 1 << 20:  # too much even to lay out
+            raise file.damaged("shape")
         self._vocabulary = Vocabulary(words)
         with torch.device("meta"):  # so that a wrong shape is noticed before it takes memory
             self._network = Network(shape).eval()
