@@ -6,6 +6,13 @@ from pathlib import Path
 import click
 
 from clamor.cli.output import PRINTERS, note
+from clamor.cli.training import (
+    SPLIT,
+    data_argument,
+    format_option,
+    out_option,
+    save,
+)
 from clamor.errors import ClamorError
 from clamor.processors.analysers.catalogue import task_named
 from clamor.settings import Settings
@@ -22,8 +29,6 @@ HELP = {
 }
 """Each task's columns, and its paper's methods."""
 
-_DATA = click.argument("data", nargs=-1, required=True, type=click.Path(True, path_type=Path))
-_SPLIT = click.Choice(["train", "dev", "test", "all"])
 _SET = click.option(
     "--set", "settings", multiple=True, metavar="NAME=VALUE", help="An option of the method."
 )
@@ -33,27 +38,24 @@ def train_command(name: str) -> click.Command:
     columns, methods = HELP[name]
 
     @click.command(name, help=f"Fit a model on CSV or JSON Lines with {columns}.")
-    @_DATA
-    @click.option("--out", required=True, type=click.Path(path_type=Path, dir_okay=False))
+    @data_argument
+    @out_option
     @click.option("--method", default="default", help=f"`default`, or the paper's: {methods}.")
     @_SET
-    @click.option("--split", type=_SPLIT, default="train", help="`train` takes `dev` too.")
+    @click.option("--split", type=SPLIT, default="train", help="`train` takes `dev` too.")
     def train(
         data: tuple[Path, ...], out: Path, method: str, settings: tuple[str, ...], split: str
     ) -> None:
         from clamor.streams import logs
         from clamor.streams.examples import read_examples
 
-        if not out.parent.is_dir():
-            raise ClamorError(f"Cannot write the model to {out}: its folder does not exist.")
         logs.configure(Settings())
         task = task_named(name)
         options = task.options(method, _pairs(settings))
         examples = read_examples(name, data, split)
         note(f"Fitting on {len(examples):,} examples.")
         model = task.train(examples, method, options)
-        model.save(out)
-        note(f"Wrote {model.name} to {out}.")
+        save(model, out)
 
     return train
 
@@ -62,13 +64,13 @@ def evaluate_command(name: str) -> click.Command:
     columns, methods = HELP[name]
 
     @click.command(name, help=f"Score a model, or cross-validate a method, on {columns}.")
-    @_DATA
+    @data_argument
     @click.option("--model", type=click.Path(path_type=Path), help="Without one: cross-validate.")
     @click.option("--method", help=f"To cross-validate: `default`, {methods}.")
     @_SET
     @click.option("--folds", type=click.IntRange(2, 100), default=5, show_default=True)
-    @click.option("--split", type=_SPLIT, help="[default: test for a model, else all]")
-    @click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+    @click.option("--split", type=SPLIT, help="[default: test for a model, else all]")
+    @format_option
     def evaluate(
         data: tuple[Path, ...],
         model: Path | None,

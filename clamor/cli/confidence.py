@@ -11,14 +11,21 @@ import click
 
 from clamor.cli.options import with_settings
 from clamor.cli.output import PRINTERS, note
+from clamor.cli.training import (
+    FILE,
+    data_argument,
+    format_option,
+    in_a_folder,
+    out_option,
+    save,
+)
 from clamor.errors import ClamorError
+from clamor.processors.extras import require_neural
 from clamor.settings import Settings
 
 if TYPE_CHECKING:
     from clamor.processors.speech.clips import Clip
 
-_DATA = click.argument("data", nargs=-1, required=True, type=click.Path(True, path_type=Path))
-_FILE = click.Path(path_type=Path, dir_okay=False)
 _LEVEL = click.option(
     "--level",
     type=click.Choice(["words", "phonemes"]),
@@ -28,8 +35,8 @@ _LEVEL = click.option(
 
 
 @click.command("confidence")
-@_DATA
-@click.option("--out", required=True, type=_FILE)
+@data_argument
+@out_option
 @_LEVEL
 @click.option(
     "--minutes",
@@ -44,10 +51,9 @@ def train_confidence(
     """Fit speech confidence on manifests of clips, or their folders. `test` clips are left out."""
     from msgspec.structs import replace
 
-    from clamor.processors.speech.plan import Plan, require_neural
+    from clamor.processors.speech.plan import Plan
 
     require_neural("Training")
-    _check_folder(out)
     clips = _clips(settings, data, ("train", "calibrate"))
     if level == "phonemes":
         from clamor.processors.speech.phonemes import training as phonemes
@@ -57,12 +63,11 @@ def train_confidence(
         from clamor.processors.speech.words import training as words
 
         model = words.train(Plan(replace(settings, model=())), clips, minutes, note)
-    model.save(out)
-    note(f"Wrote {model.name} to {out}.")
+    save(model, out)
 
 
 @click.command("confidence")
-@_DATA
+@data_argument
 @_LEVEL
 @click.option(
     "--split",
@@ -79,8 +84,13 @@ def train_confidence(
     help="As recorded, in noise at 5 dB, or after a call with 10% loss.  [default: plain]",
 )
 @click.option("--limit", type=click.IntRange(1), help="Use only N clips of each DATA, spread out.")
-@click.option("--plot", type=_FILE, help="For phonemes: draw precision against the threshold.")
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@click.option(
+    "--plot",
+    type=FILE,
+    callback=in_a_folder,
+    help="For phonemes: draw precision against the threshold.",
+)
+@format_option
 @with_settings("recognizer", "model")
 def evaluate_confidence(
     settings: Settings,
@@ -94,7 +104,6 @@ def evaluate_confidence(
 ) -> None:
     """Score speech confidence on manifests of clips, beside mean softmax and entropy."""
     from clamor.processors.speech.clips import spread
-    from clamor.processors.speech.plan import require_neural
 
     require_neural("Evaluation")
     if plot:
@@ -160,18 +169,12 @@ def _clips(settings: Settings, data: Sequence[Path], splits: Sequence[str]) -> l
     return spelled
 
 
-def _check_folder(out: Path) -> None:
-    if not out.parent.is_dir():
-        raise ClamorError(f"Cannot write {out}: its folder does not exist.")
-
-
 def _check_plot(plot: Path, level: str) -> None:
     from clamor.processors.voip import plots
 
     if level != "phonemes" or plot.suffix[1:].lower() not in plots.FORMATS:
         raise click.UsageError("--plot needs --level phonemes, and a .png, .svg or .pdf file.")
     plots.require()
-    _check_folder(plot)
 
 
 def _print(reports: list[dict[str, Any]]) -> None:
