@@ -1,4 +1,4 @@
-"""The cache of pretrained models, each converted once to 8 bits."""
+"""What is worked out once and kept in the user's cache, such as pretrained models in 8 bits."""
 
 import logging
 import os
@@ -12,15 +12,26 @@ from xxhash import xxh3_64_hexdigest
 log = logging.getLogger(__name__)
 
 
-def converted(model: str, identity: object, convert: Callable[[Path], object]) -> Path:
-    """The folder that `convert` makes. It is called again if the `repr` of `identity` changes."""
+def cached(name: str, identity: object, make: Callable[[Path], object]) -> Path:
+    """The file or folder that `make` writes, anew whenever the `repr` of `identity` changes."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "clamor"
-    folder = cache / f"{Path(model).name}-int8-{xxh3_64_hexdigest(repr(identity).encode())}"
-    if not folder.exists():
-        log.info("Fetching %s and converting it into %s. This is done once.", model, folder)
+    path = cache / f"{name}-{xxh3_64_hexdigest(repr(identity).encode())}"
+    if not path.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as draft:
-            convert(Path(draft, "model"))
+            make(Path(draft, name))
             with suppress(OSError):  # another worker was quicker
-                Path(draft, "model").rename(folder)
-    return folder
+                Path(draft, name).rename(path)
+    return path
+
+
+def converted(model: str, identity: object, convert: Callable[[Path], object]) -> Path:
+    """The folder that `convert` makes of a pretrained model."""
+
+    def make(folder: Path) -> None:
+        log.info(
+            "Fetching %s and converting it in %s. This is done once.", model, folder.parents[1]
+        )
+        convert(folder)
+
+    return cached(f"{Path(model).name}-int8", identity, make)

@@ -2,13 +2,13 @@ from functools import partial
 
 import numpy as np
 import pytest
-from scipy import linalg, stats
+from scipy import linalg, special, stats
 
 from clamor.processors.modelfile import ModelFile
 from clamor.processors.speech.clips import Clip
 from clamor.processors.speech.phonemes import Phonetician, evaluation, fit_odds, plp
 from clamor.processors.speech.phonemes.chunks import Chunks, chunks_of
-from clamor.processors.speech.phonemes.odds import Odds
+from clamor.processors.speech.phonemes.odds import Odds, log_ndtr
 from clamor.processors.speech.plan import shipped
 from tests.processors.speech.sounds import FIRST, SAID, SECOND
 
@@ -54,3 +54,8 @@ def test_the_shipped_model_finds_the_aligned_phonemes_and_knows_when_it_has():
     report = evaluation.report(evaluation.score(Phonetician(shipped("phonemes")), clips, "plain"))
     assert report["frame_accuracy"] > 0.5
     assert min(method["auroc"] for method in report["methods"].values()) > 0.7
+
+
+def test_the_normal_distributions_logarithm_is_scipys():
+    x = np.append(np.linspace(-60, 12, 721), -1e4)
+    assert log_ndtr(x) == pytest.approx(special.log_ndtr(x), rel=1e-9, abs=1e-12)

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
-from scipy.special import log_ndtr
 
 from clamor.processors.speech.network import Arrays
 from clamor.processors.speech.phonemes.chunks import LEFT_WINDOW, Chunks
 from clamor.processors.speech.phonemes.classifier import PHONEMES
-from clamor.processors.speech.phonemes.odds import POOLED_FROM, SIZES, log_skew_normal
+from clamor.processors.speech.phonemes.odds import POOLED_FROM, SIZES, log_ndtr, log_skew_normal
 
 _ENOUGH = 30
 """A phoneme with fewer chunks of a size takes the distribution of all phonemes' such chunks."""

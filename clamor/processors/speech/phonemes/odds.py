@@ -7,11 +7,11 @@
 Each table's first axis is ¬p (wrongly detected), then p. The second is the phoneme.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import log_ndtr
 
 from clamor.processors.modelfile import ModelFile
 from clamor.processors.speech.phonemes.chunks import LEFT_WINDOW, Chunks
@@ -19,6 +19,8 @@ from clamor.processors.speech.phonemes.classifier import PHONEMES
 
 SIZES, POOLED_FROM = 20, 10
 """Larger chunks count as this size: in g, and in the skew-normal f."""
+_TAIL = -35
+_erfc = np.vectorize(math.erfc, [float])
 
 
 class Odds:
@@ -26,7 +28,7 @@ class Odds:
         each = 2, len(PHONEMES)
         self._g = file.array("log_g", np.float64, *each, SIZES)
         self._h = file.array("log_h", np.float64, *each, LEFT_WINDOW)
-        self._f = file.array("skew_normal", np.float64, *each, POOLED_FROM, 3)
+        self._f = file.array("skew_normal", np.float64, *each, POOLED_FROM, 3, within=20)
 
     def __call__(self, chunks: Chunks) -> NDArray[np.float64]:
         """Their logarithm."""
@@ -43,3 +45,11 @@ def log_skew_normal(y: NDArray[Any], parameters: NDArray[Any]) -> NDArray[Any]:
     location, log_scale, shape = np.moveaxis(parameters, -1, 0)
     z = (y - location) / np.exp(log_scale)
     return np.asarray(0.5 * np.log(2 / np.pi) - log_scale - z**2 / 2 + log_ndtr(shape * z))
+
+
+def log_ndtr(x: NDArray[Any]) -> NDArray[Any]:
+    """ln Φ(x). Importing scipy's would be a fifth of the time that a short clip takes."""
+    far = np.minimum(x, _TAIL)
+    tail = -(far**2) / 2 - np.log(-far * np.sqrt(2 * np.pi)) + np.log1p(3 / far**4 - 1 / far**2)
+    near = np.log(_erfc(-np.maximum(x, _TAIL) / np.sqrt(2)) / 2)
+    return np.asarray(np.where(x < _TAIL, tail, near))

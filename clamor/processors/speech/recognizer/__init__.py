@@ -27,8 +27,8 @@ class Recognizer:
         options.intra_op_num_threads = threads or int(os.environ.get("OMP_NUM_THREADS") or 0)
         options.enable_mem_pattern = False  # no two utterances have the same length
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-        # Without VNNI instructions, products of signed weights would saturate.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        if _saturates():  # unsigned weights avoid that, but take longer to load and to multiply
+            options.add_session_config_entry("session.x64quantprecision", "1")
         try:
             folder = converted(model, _identity(model), partial(_convert, model))
             self.card = msgspec.json.decode((folder / "card.json").read_bytes(), type=Card)
@@ -49,6 +49,17 @@ class Recognizer:
         else:
             features = standardized(sound[:, None]) if self.card.standardize else sound[:, None]
         return log_softmax(*self._session.run(["logits"], {"input": features}))
+
+
+def _saturates() -> bool:
+    """Without VNNI instructions, x86 adds pairs of 8-bit products in 16 bits."""
+    import onnxruntime
+
+    from clamor.processors.speech.recognizer.graph import bare_product
+
+    rows, weights = np.full((16, 64), 255, np.uint8), np.full((64, 16), 127, np.int8)
+    (sums,) = onnxruntime.InferenceSession(bare_product(weights)).run(None, {"input": rows})
+    return bool((sums != 64 * 255 * 127).any())
 
 
 def _identity(model: str) -> object:

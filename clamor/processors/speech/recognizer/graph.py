@@ -107,14 +107,7 @@ class Graph:
 
     def save(self, path: Path, logits: str) -> None:
         self._nodes.append(helper.make_node("Identity", [logits], ["logits"]))
-        ends = [
-            helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)
-            for name in ("input", "logits")
-        ]
-        graph = helper.make_graph(self._nodes, path.stem, ends[:1], ends[1:], self._constants)
-        sets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, ir_version=9, opset_imports=sets)
-        path.write_bytes(model.SerializeToString())
+        path.write_bytes(_model(self._nodes, self._constants, onnx.TensorProto.FLOAT))
 
     def _constant(self, value: Array | float | list[int]) -> str:
         array = np.asarray(value, np.float32 if isinstance(value, float) else None)
@@ -138,3 +131,19 @@ class Graph:
             tensor.external_data.add(key=key, value=str(entry))
         self._constants.append(tensor)
         return name
+
+
+def bare_product(weights: Array) -> bytes:
+    """A model that only multiplies 8-bit rows by these weights, as `Graph.product` does."""
+    constants = map(numpy_helper.from_array, (weights, np.ones(1, np.float32)), ("weights", "one"))
+    inputs = ["input", "weights", "one", "one"]
+    node = helper.make_node("MatMulIntegerToFloat", inputs, ["logits"], domain="com.microsoft")
+    return _model([node], list(constants), onnx.TensorProto.UINT8)
+
+
+def _model(nodes: list[onnx.NodeProto], constants: list[onnx.TensorProto], takes: int) -> bytes:
+    first = helper.make_tensor_value_info("input", takes, None)
+    last = helper.make_tensor_value_info("logits", onnx.TensorProto.FLOAT, None)
+    graph = helper.make_graph(nodes, "graph", [first], [last], constants)
+    sets = [helper.make_opsetid("", 18), helper.make_opsetid("com.microsoft", 1)]
+    return bytes(helper.make_model(graph, ir_version=9, opset_imports=sets).SerializeToString())
