@@ -99,3 +99,10 @@ def test_another_language_in_the_same_alphabet_has_no_english_intent():
     ]
     found = loaded(train("intents"))([*foreign, "the referee of the league was in the match"])
     assert [finding.label for [finding] in found] == ["unknown", "unknown", "sport"]
+
+
+def test_intents_are_learned_in_another_language_than_english():
+    arabic = str.maketrans("abcdefghijklmnopqrstuvwxyz", "ابتثجحخدذرزسشصضطظعغفقكلمنه")
+    examples = [Labelled(example.text.translate(arabic), example.label) for example in themed()]
+    [[found]] = loaded(train("intents", examples, encoder="auto"))(["the goal".translate(arabic)])
+    assert found.label == "sport"

@@ -93,7 +93,8 @@ class Requests(Classifier):
         rows = tfidf.weigh(found)[0].beside(_projected(vectors, **space), len(tfidf.vocabulary))
         shape = len(tfidf.vocabulary) + vectors.shape[1], self.classes
         arrays = tfidf.arrays() | space | sparse.fit(rows, targets, shape, _RECIPE).arrays()
-        arrays["english"] = english_words(texts)
+        if is_english(texts):
+            arrays["english"] = english_words(texts)
         return arrays | ({"probe": self._encode([_PROBE])[0]} if space else {})
 
     def load(self, file: ModelFile) -> Callable[[Sequence[Request]], Scores]:
@@ -108,12 +109,13 @@ class Requests(Classifier):
         shapes = {"centre": (size,), "axes": (size, size)} if size else {}
         space = {key: file.array(key, np.float64, *shape) for key, shape in shapes.items()}
         network = sparse.Network.load(file, len(tfidf.vocabulary) + size, self.classes)
-        english = Vocabulary(file.array("english", np.uint32, None))
+        english = "english" in file.arrays and Vocabulary(file.array("english", np.uint32, None))
 
         def score(prepared: Sequence[Request]) -> Scores:
             rows, _, known = tfidf.weigh(extract([r.text for r in prepared], tfidf.grams))
-            for n in np.flatnonzero(known < _SURELY_KNOWN).tolist() if len(english) else ():
-                known[n] *= not is_foreign(prepared[n].text, english)
+            if english:
+                for n in np.flatnonzero(known < _SURELY_KNOWN).tolist():
+                    known[n] *= not is_foreign(prepared[n].text, english)
             vectors = _projected(np.array([r.vector for r in prepared]), **space)
             return Scores(network(rows.beside(vectors, len(tfidf.vocabulary))), known[:, None])
 

@@ -18,9 +18,7 @@ def is_english(texts: Sequence[str]) -> bool:
 
 
 def english_words(texts: Sequence[str]) -> Array:
-    """The keys of the texts' words and of the function words, or none if they are not English."""
-    if not is_english(texts):
-        return hashed(())
+    """The keys of the texts' words and of the function words."""
     found = function_words("en").union(*(words(text[:LONGEST]) for text in texts))
     return np.unique(hashed(found))
 
