@@ -22,7 +22,6 @@ from clamor.results import Result
 
 _SECOND = 1000 // FRAME_MS
 _SILENCE = bytes(2 * FRAME_SAMPLES)
-_ARRIVED = Fate.ARRIVED
 
 
 class Chain:
@@ -57,6 +56,8 @@ class Chain:
         self._turn = 0
         self._unsent: dict[int, bytes] = {}
         self._unspoken: set[int] = set()
+        self._as_sent: dict[int, bytes] = {}
+        """Frames under way on a network that damages some. The receiver cannot always tell."""
         self._tallies: dict[int, Tally] = defaultdict(Tally)
         self._stoi = Stoi()
         self._lookahead = agreement.codec.lookahead
@@ -109,6 +110,8 @@ class Chain:
             self._unspoken.add(number)
             return
         packet, bits = sent
+        if self._setup.tamper:
+            self._as_sent[number] = frame
         drop = self._first + now // FRAME_MS in self.progress.dropped
         arrivals = self._network.send(packet, now, drop)
         tally = self._tallies[number // _SECOND]
@@ -145,12 +148,17 @@ class Chain:
             self._heard += pcm
             if self.overhear:
                 self.overhear(pcm)
+            sent = self._as_sent.pop(number, None)
             if number in self._unspoken:
                 self._unspoken.remove(number)
-            elif fate is not _ARRIVED:
-                tally.recovered += fate is Fate.RECOVERED
-                tally.partial += fate is Fate.PARTIAL
-                tally.concealed += fate is Fate.CONCEALED
+            elif fate is Fate.CONCEALED:
+                tally.concealed += 1
+            elif fate is Fate.PARTIAL:
+                tally.partial += 1
+            elif sent and sent != buffer.frames[number]:
+                tally.damaged += 1
+            elif fate is Fate.RECOVERED:
+                tally.recovered += 1
 
     def _close_second(self) -> None:
         progress, receiver = self.progress, self._receiver
@@ -193,7 +201,7 @@ class Chain:
             cipher=setup.cipher,
             max_jitter_ms=round(progress.max_jitter, 3),
             frames_recovered=total.recovered,
-            frames_partial=total.partial,
+            frames_partial=total.partial + total.damaged,
             frames_concealed=total.concealed,
             frames_missing=progress.missing,
             packets=total.packets,

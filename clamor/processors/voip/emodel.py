@@ -20,6 +20,8 @@ _ROBUSTNESS = {"amr-wb": 4.6, "opus": 6.4, "pcma": 25.1, "pcmu": 25.1}
 """Bpl: the percentage of loss that does half of all the harm."""
 PARTIAL_LOSS = 0.3
 """What a frame that came in part counts for against a lost one. Chosen to match PESQ."""
+DAMAGED_LOSS = {"amr-wb": 0.1, "opus": 1.4}
+"""The same for one with a wrong bit, which derails Opus's range decoder for the rest of it."""
 
 
 def impairment(codec: str, bits: float) -> float:

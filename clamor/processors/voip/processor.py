@@ -1,14 +1,16 @@
-"""The processors of audio: one carries simulated calls, and one describes recordings."""
+"""The processor that carries simulated calls, and describes any other sound."""
 
-import math
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from clamor.events import FRAME_SAMPLES, SAMPLE_RATE, AudioFrame, CallSetup, CapturedStream, Key
+from clamor.events import FRAME_SAMPLES, AudioFrame, CallSetup, Key
 from clamor.processors.contract import Processor
 from clamor.processors.voip.progress import Progress
+from clamor.processors.voip.recordings import Level, describe
 from clamor.processors.voip.results import (
     Call,
     CallAudio,
@@ -23,17 +25,12 @@ from clamor.settings import Settings
 if TYPE_CHECKING:
     from clamor.processors.voip.chain import Chain
 
-_MOST_LIVE = 4096
+_MOST_LIVE, _CALLS_AT_ONCE = 4096, 256
+_THREADS = min(os.cpu_count() or 1, 3)
+"""The codecs run outside Python's lock. The rest of a frame does not, so more would only wait."""
+_FRAMES_A_THREAD = 4
 
-
-class Level(Struct, array_like=True, gc=False):
-    """Of a recording so far."""
-
-    next: int = 0
-    samples: int = 0
-    energy: int = 0
-    peak: int = 0
-    complete: bool = False
+_Turn = tuple["Chain", list[AudioFrame]]
 
 
 class State(Struct, array_like=True, gc=False):
@@ -52,50 +49,68 @@ class Calls(Processor[State, AudioFrame]):
     kind = "audio"
     results = (Call, CallSecond, CallPacket, CallAudio, StoredAudio, Recording)
     state_type = State
-    version = "1"
+    version = "2"
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._live: dict[Key, Chain] = {}
+        self._threads = ThreadPoolExecutor(_THREADS, "calls")
 
     def process(
         self, batch: Mapping[Key, Sequence[AudioFrame]], states: dict[Key, State]
     ) -> list[Result]:
         results: list[Result] = []
+        turns: dict[Key, _Turn] = {}
         for key, frames in batch.items():
             state = states.get(key) or states.setdefault(key, State())
             for frame in frames:
-                if frame.call:
-                    self._carry(key, state, frame, frame.call, results)
+                if frame.call and key in turns:
+                    turns[key][1].append(frame)
+                elif frame.call:
+                    state.call = state.call or Progress()
+                    if _gap(state.call, frame) is not None:
+                        turns[key] = self._chain(key, frame, frame.call, state.call), [frame]
                 elif not frame.silence:
-                    results += _describe(state, frame)
+                    if not state.level or (state.level.complete and frame.start == 0):
+                        state.level = Level()
+                    results += describe(state.level, frame)
+            if len(turns) == _CALLS_AT_ONCE:
+                results += self._carry(turns)
+                turns = {}
+        return results + self._carry(turns)
+
+    def _carry(self, turns: dict[Key, _Turn]) -> list[Result]:
+        results: list[Result] = []
+        self._speak_side_by_side(list(turns.values()))
+        for key, (chain, _) in turns.items():
+            if chain.results:
+                results += self._wanted(chain.results)
+                chain.results = []
+            if not chain.progress.ended:
+                self._live[key] = chain
+        while len(self._live) > _MOST_LIVE:
+            del self._live[next(iter(self._live))]
         return results
 
-    def _carry(
-        self, key: Key, state: State, frame: AudioFrame, setup: CallSetup, results: list[Result]
-    ) -> None:
-        progress = state.call = state.call or Progress()
-        gap = frame.start // FRAME_SAMPLES - progress.spoken - progress.missing
-        if gap < 0 or progress.ended:
-            return
-        chain = self._live.pop(key, None)
-        if chain and (chain.progress is progress or chain.progress == progress):
-            chain.progress = progress
-        else:
-            chain = self._start(frame, setup, progress)
-        progress.missing += gap
-        chain.speak(frame.pcm, frame.drop, frame.last)
-        if chain.results:
-            results += self._wanted(chain.results)
-            chain.results = []
-        if not frame.last:
-            self._live[key] = chain
+    def _speak_side_by_side(self, turns: list[_Turn]) -> None:
+        """Each thread takes the next call that waits, so that a slow one holds up no share."""
+        wanted = sum(len(frames) for _, frames in turns) // _FRAMES_A_THREAD
+        threads, waiting = min(_THREADS, len(turns), wanted), iter(turns)
+        others = [self._threads.submit(_speak, waiting) for _ in range(1, threads)]
+        _speak(waiting)
+        for other in others:
+            if not other.cancel():
+                other.result()
 
-    def _start(self, frame: AudioFrame, setup: CallSetup, progress: Progress) -> "Chain":
+    def _chain(self, key: Key, frame: AudioFrame, setup: CallSetup, progress: Progress) -> "Chain":
+        """It leaves `_live` until its turn has ended well."""
+        chain = self._live.pop(key, None)
+        if chain and chain.progress == progress:
+            chain.progress = progress
+            return chain
+
         from clamor.processors.voip.chain import Chain  # which loads the codecs and SRTP
 
-        if len(self._live) >= _MOST_LIVE:
-            del self._live[next(iter(self._live))]
         progress.restarts += progress.spoken > 0
         settings = self.settings
         extras: list[type[Result]] = []
@@ -115,59 +130,15 @@ class Calls(Processor[State, AudioFrame]):
                 yield result
 
 
-def _describe(state: State, frame: AudioFrame) -> Iterator[Result]:
-    import numpy as np
-
-    if not state.level or (state.level.complete and frame.start == 0):
-        state.level = Level()
-    level = state.level
-    if frame.start < level.next or level.complete:
-        return
-    samples = np.frombuffer(frame.pcm, "<i2").astype(np.int64)
-    level.next = frame.start + len(samples)
-    level.samples += len(samples)
-    level.energy = min(level.energy + int(samples @ samples), 2**63 - 1)
-    level.peak = max(level.peak, int(np.abs(samples).max(initial=0)))
-    level.complete = frame.last
-    if level.samples:
-        medium = frame.medium
-        yield Recording(
-            source=frame.source,
-            format=medium.format if medium else None,
-            sample_rate=medium.sample_rate if medium else None,
-            channels=medium.channels if medium else None,
-            seconds=level.samples / SAMPLE_RATE,
-            level_dbfs=_dbfs(math.sqrt(level.energy / level.samples)),
-            peak_dbfs=_dbfs(level.peak),
-            complete=frame.last and level.samples == level.next,
-        )
-    if frame.captured:
-        yield _captured(frame, frame.captured)
+def _speak(turns: Iterator[_Turn]) -> None:
+    for chain, frames in turns:
+        for frame in frames:
+            if (gap := _gap(chain.progress, frame)) is not None:
+                chain.progress.missing += gap
+                chain.speak(frame.pcm, frame.drop, frame.last)
 
 
-def _dbfs(amplitude: float) -> float | None:
-    return round(20 * math.log10(amplitude / 32768), 2) if amplitude else None
-
-
-def _captured(frame: AudioFrame, stream: CapturedStream) -> Call:
-    milliseconds = 1000 * stream.seconds or math.inf
-    return Call(
-        call_id=frame.source,
-        started_at=frame.started_at,
-        ended=True,
-        seconds=stream.seconds,
-        codec=stream.codec,
-        cipher=stream.cipher,
-        payload_kbps=round(stream.payload_bits / max(milliseconds, 1), 3),
-        wire_kbps=round(8 * stream.wire_bytes / max(milliseconds, 1), 3),
-        network_loss=round(max(0, stream.lost) / max(1, stream.packets + stream.lost), 5),
-        residual_loss=round(stream.concealed / stream.frames, 5) if stream.frames else None,
-        jitter_ms=stream.jitter_ms,
-        max_jitter_ms=stream.max_jitter_ms,
-        mos=stream.mos,
-        frames=stream.frames,
-        frames_concealed=stream.concealed,
-        packets=stream.packets,
-        packets_lost=stream.lost,
-        dtmf=stream.dtmf or None,
-    )
+def _gap(progress: Progress, frame: AudioFrame) -> int | None:
+    """How many frames are missing before this one, or None if the call is past it."""
+    gap = frame.start // FRAME_SAMPLES - progress.spoken - progress.missing
+    return None if gap < 0 or progress.ended else gap

@@ -19,6 +19,8 @@ class Tally(Struct, array_like=True, gc=False):
     frames: int = 0
     recovered: int = 0
     partial: int = 0
+    damaged: int = 0
+    """Played with wrong bits, which a cipher without authentication lets through."""
     concealed: int = 0
     packets: int = 0
     lost: int = 0
@@ -41,7 +43,8 @@ class Tally(Struct, array_like=True, gc=False):
         """The fields that a call and one of its seconds have in common."""
         frames = self.frames
         delay = _CODEC_DELAY + self.delay / frames
-        harm = (self.concealed + emodel.PARTIAL_LOSS * self.partial) / frames
+        flawed = emodel.PARTIAL_LOSS * self.partial + emodel.DAMAGED_LOSS[codec] * self.damaged
+        harm = min(1, (self.concealed + flawed) / frames)
         return {
             "frames": frames,
             "payload_kbps": round(self.payload_bits / frames / FRAME_MS, 3),
@@ -49,7 +52,7 @@ class Tally(Struct, array_like=True, gc=False):
             "added_delay_ms": round(self.added_delay / frames, 1),
             "mouth_to_ear_ms": round(delay, 1),
             "network_loss": round(self.lost / max(1, self.packets), 5),
-            "residual_loss": round((self.concealed + self.partial) / frames, 5),
+            "residual_loss": round((self.concealed + self.partial + self.damaged) / frames, 5),
             "jitter_ms": round(self.jitter / frames, 3),
             "mos": round(emodel.mos(codec, self.impairment / frames, harm, delay), 3),
             "stoi": round(self.stoi / self.stoi_segments, 3) if self.stoi_segments else None,

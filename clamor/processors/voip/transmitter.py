@@ -123,7 +123,7 @@ class Transmitter:
             return
         report = read_report(clear, self._agreement.first_sequence)
         sent = self._sequence - self._agreement.first_sequence
-        if self._reported.expected < report.expected <= sent and report.lost <= sent:
+        if self._reported.expected < report.expected and max(report) <= sent:
             self.estimate.learn(self._reported, report)
             self._reported = report
             self._replan()

@@ -181,3 +181,13 @@ def test_the_papers_encrypted_speech_is_noise_and_decrypts_exactly():
     assert np.array_equal(clear, decrypted)
     assert abs(np.corrcoef(SPEECH, encrypted)[0, 1]) < 0.05
     assert embsd(SPEECH, SPEECH) == 0 < embsd(SPEECH, clear) < embsd(SPEECH, encrypted) / 3
+
+
+@CODECS
+@pytest.mark.parametrize("cipher", ["none", "lorenz"])
+def test_damage_that_the_cipher_lets_through_lowers_the_score(codec, cipher):
+    setup = CallSetup(codec=codec, cipher=cipher, protection="none")
+    clean, damaged = (simulate(SPEECH, replace(setup, tamper=rate)).call for rate in (0, 0.2))
+    assert damaged.residual_loss == pytest.approx(0.2, abs=0.06)
+    assert damaged.frames_partial > 40
+    assert damaged.mos < clean.mos - 0.3

@@ -104,3 +104,13 @@ load("audio"), [step(Settings()) for step in steps("audio")]
 print({"numpy", "soundfile", "pylibsrtp", "opuslib_next"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_calls_that_share_a_batch_and_its_threads_sound_as_they_do_alone():
+    calls = {
+        ("1", f"call-{n}"): call_frames(f"call-{n}", 1.5, codec=codec, loss=0.2, seed=n)
+        for n, codec in enumerate(["amr-wb", "opus"] * 3)
+    }
+    together = Calls(Settings(publish_audio=True)).process(calls, {})
+    alone = [Calls(Settings(publish_audio=True)).process({k: f}, {}) for k, f in calls.items()]
+    assert together == [result for results in alone for result in results]

@@ -14,7 +14,7 @@ from functools import cache
 from hashlib import shake_128
 from typing import BinaryIO
 
-from clamor.errors import ClamorError
+from clamor.errors import ModelUnavailable
 from clamor.events import FRAME_SAMPLES
 from clamor.processors.voip.codecs import CallCodec, rfc4867
 from clamor.processors.voip.codecs.rfc4867 import BITS, MODES, NO_DATA, SID, frame_type, is_good
@@ -22,6 +22,8 @@ from clamor.processors.voip.codecs.rfc4867 import BITS, MODES, NO_DATA, SID, fra
 MAGIC = b"#!AMR-WB\n"
 
 _REPEATS = 4
+_TYPE_AND_QUALITY = 0x7C
+"""The other bits of a frame's first byte are padding, which a reader must ignore."""
 _NO_DATA_FRAME = rfc4867.header(NO_DATA)
 _INSTALL = (
     "brew install vo-amrwbenc opencore-amr"
@@ -125,6 +127,7 @@ class AmrWbDecoder:
 def read_awb(file: BinaryIO) -> Iterator[bytes]:
     """The frames that follow `MAGIC`. Raises ValueError where the file is damaged."""
     while first := file.read(1):
+        first = bytes([first[0] & _TYPE_AND_QUALITY])
         size = rfc4867.SIZES.get(frame_type(first))
         if size is None or len(frame := first + file.read(size - 1)) < size:
             raise ValueError(f"no whole AMR-WB frame before byte {file.tell():,}")
@@ -140,7 +143,7 @@ def _library(name: str, constructor: str) -> ctypes.CDLL:
             continue
         getattr(library, constructor).restype = ctypes.c_void_p
         return library
-    raise ClamorError(f"AMR-WB needs the library {name}. Install it with: {_INSTALL}")
+    raise ModelUnavailable(f"AMR-WB needs the library {name}. Install it with: {_INSTALL}")
 
 
 def _files(name: str) -> Iterator[str]:
