@@ -16,7 +16,7 @@ COMMANDS = {
     "label": "label",
     "prune": "upkeep",
     "query": "query",
-    "redraw": "experiments",
+    "redraw": "redraw",
     "rejects": "upkeep",
     "run": "run",
     "search": "query",
@@ -24,7 +24,7 @@ COMMANDS = {
     "serve": "serve",
     "sql": "query",
     "status": "status",
-    "sweep": "experiments",
+    "sweep": "sweep",
     "train": "models",
     "worker": "worker",
 }

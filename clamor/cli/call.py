@@ -61,7 +61,7 @@ def call(
         call_id=secrets.token_hex(8),
         setup=setup,
         key=settings.srtp_key,
-        trace=read_trace(options["trace"]) if options["trace"] else (False,),
+        trace=read_trace(options["trace"]) if options["trace"] else b"\0",
         realtime=bool(options["realtime"] or options["to"]),
     )
     with ExitStack() as stack:
@@ -91,9 +91,7 @@ def _hang_up_on_ctrl_c(caller: "Caller") -> None:
 
 def place(settings: Settings, caller: "Caller", speech: Iterable[bytes]) -> Call:
     """Store the figures as they come, or leave that to a worker if there is a broker."""
-    from clamor.processors.voip.chain import Chain
-
-    Chain("", caller.setup, key=caller.key)  # fails now if a library or the key is amiss
+    caller.check()
     if settings.broker:
         from clamor.streams.batch import Batch
         from clamor.streams.sender import Sender
@@ -106,26 +104,15 @@ def place(settings: Settings, caller: "Caller", speech: Iterable[bytes]) -> Call
             return caller.place(speech)
 
     from clamor.storage.store import Store
-    from clamor.streams.retry import Patience
-
-    seconds: list[CallSecond] = []
-
-    def save(call: Call) -> None:
-        with store.writing() as session:
-            session.put([*seconds, call])
-            session.log(sum(second.frames for second in seconds))
-        seconds.clear()
+    from clamor.streams.audio.figures import FigureWriter
 
     def watch(second: CallSecond, call: Call) -> None:
-        seconds.append(second)
         if caller.realtime:
             _show(second, call)
-        if caller.realtime or call.ended or len(seconds) == _STORE_EVERY:
-            patience(lambda: save(call))
+        writer.add(second, call)
 
-    patience, caller.watch = Patience(), watch
-    patience.seconds = 60
     with Store.open(settings.db) as store:
+        writer, caller.watch = FigureWriter(store, 1 if caller.realtime else _STORE_EVERY), watch
         return caller.place(speech)
 
 
@@ -157,7 +144,8 @@ def _check(settings: Settings, setup: CallSetup, source: Path, options: dict[str
 
 
 def _attach_outputs(stack: ExitStack, caller: "Caller", options: dict[str, Any]) -> None:
-    from clamor.streams.audio import outlets, sdp
+    from clamor.streams.audio import outlets
+    from clamor.streams.audio.captures import sdp
 
     if options["out"]:
         caller.hear = stack.enter_context(outlets.wav_writer(options["out"])).writeframesraw

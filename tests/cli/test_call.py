@@ -53,7 +53,7 @@ def test_a_trace_is_replayed(clamor):
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
-        (["in.wav", "--loss", "10"], "--loss: Expected float <= 1"),
+        (["in.wav", "--loss", "10"], "such as 0.08 or 8%"),
         (["in.wav", "--jitter", "nan"], "--jitter"),
         (["in.wav", "--out", "in.wav"], "different files"),
         (["in.wav", "--out", "nowhere/out.wav"], "Cannot write"),
@@ -160,3 +160,16 @@ def test_one_command_redraws_the_paper(clamor):
     plots = list((clamor.folder / "paper").iterdir())
     assert len(plots) == 4
     assert all(plot.read_bytes().startswith(b"\x89PNG") for plot in plots)
+
+
+def test_a_sweep_of_a_folder_names_the_best_settings_for_a_link(clamor):
+    (clamor.folder / "notes.txt").write_text("no recording")
+    vary = ["--vary", "codec=opus,amr-wb", "--vary", "protection=none,opus-fec"]
+    vary += ["--vary", "protection=erasure"]
+    done = clamor("sweep", ".", "--loss", "20%", *vary, "--seeds", 4, "--format", "json")
+    rows = json.loads(done.stdout)
+    assert len(rows) == 5
+    assert rows[0]["network_loss"] == pytest.approx(0.2, abs=0.06)
+    assert "Left out 1 combination: the protection opus-fec needs" in done.stderr
+    assert "Best mos: --codec opus --protection erasure" in done.stderr
+    assert "amr-wb --protection none" not in done.stderr

@@ -119,8 +119,8 @@ class Calls(Processor[State, AudioFrame]):
         # Without SRTP, a packet is as good as the audio.
         if settings.publish_packets and (setup.cipher.startswith("srtp") or settings.publish_audio):
             extras.append(CallPacket)
-        key, time = settings.srtp_key, frame.started_at
-        return Chain(frame.source, setup, progress, key=key, started_at=time, extras=extras)
+        secret, time = settings.srtp_key, frame.started_at
+        return Chain(frame.source, setup, progress, key=secret, started_at=time, extras=extras)
 
     def _wanted(self, results: list[Result]) -> Iterator[Result]:
         for result in results:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from operator import sub
 from statistics import fmean, stdev
 from typing import NamedTuple
 
@@ -41,15 +42,31 @@ def trial(speech: Samples, setup: CallSetup, measures: dict[str, Measure]) -> di
     return figures | {name: measure(speech, heard) for name, measure in measures.items()}
 
 
-def repeat(
+def trials(
     speech: Sequence[Samples], setup: CallSetup, seeds: int, measures: dict[str, Measure]
-) -> dict[str, Interval]:
+) -> list[dict[str, float]]:
     """Seeds count up from the setup's, and take the recordings in turn.
 
     So every setup meets the same speech and the same losses.
     """
     setups = (replace(setup, seed=setup.seed + n) for n in range(max(seeds, len(speech))))
-    return summed_up(trial(speech[n % len(speech)], s, measures) for n, s in enumerate(setups))
+    return [trial(speech[n % len(speech)], s, measures) for n, s in enumerate(setups)]
+
+
+def repeat(
+    speech: Sequence[Samples], setup: CallSetup, seeds: int, measures: dict[str, Measure]
+) -> dict[str, Interval]:
+    return summed_up(trials(speech, setup, seeds, measures))
+
+
+def leaders(scores: Sequence[Sequence[float]]) -> list[int]:
+    """Of setups' scores in the same trials: the best setup, then those not clearly behind it.
+
+    Trials differ far more than setups do, so this compares them trial by trial.
+    """
+    best, *others = sorted(range(len(scores)), key=lambda n: -fmean(scores[n]))
+    gaps = {n: Interval.of(list(map(sub, scores[best], scores[n]))) for n in others}
+    return [best, *(n for n, gap in gaps.items() if gap.margin is None or gap.mean <= gap.margin)]
 
 
 def summed_up(trials: Iterable[dict[str, float]]) -> dict[str, Interval]:

@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import cycle
 
 from clamor.events import FRAME_MS, FRAME_SAMPLES, AudioFrame, CallSetup
 from clamor.processors.voip.chain import Chain
@@ -21,7 +20,8 @@ class Caller:
     call_id: str
     setup: CallSetup
     key: str | None = None
-    trace: Sequence[bool] = (False,)
+    trace: bytes = b"\0"
+    """For each 20 ms, 1 if its packet is lost. It repeats."""
     realtime: bool = False
     outlets: Sequence[PacketOutlet] = ()
     hear: Callable[[bytes], None] | None = None
@@ -33,6 +33,10 @@ class Caller:
     watch: Callable[[CallSecond, Call], None] = lambda second, call: None
     hung_up: bool = False
     """Set it to make the next frame the last."""
+
+    def check(self) -> None:
+        """Fail now if a library or the key is amiss, before anything is sent or stored."""
+        Chain(self.call_id, self.setup, key=self.key)
 
     def place(self, speech: Iterable[bytes]) -> Call:
         started_at = datetime.now(UTC)
@@ -67,9 +71,8 @@ class Caller:
             started_at=started_at,
             call=self.setup,
         )
-        track, drops = Track(model, FRAME_SAMPLES), cycle(self.trace)
-        for frame in track.cut(speech):
-            frame.drop = next(drops)
+        for turn, frame in enumerate(Track(model, FRAME_SAMPLES).cut(speech)):
+            frame.drop = bool(self.trace[turn % len(self.trace)])
             yield frame
 
     def _start_clock(self) -> float:

@@ -16,8 +16,8 @@ from typing import BinaryIO
 from clamor.errors import ClamorError
 from clamor.events import SAMPLE_RATE, CallSetup
 from clamor.processors.voip.results import CallPacket
-from clamor.streams.audio import sdp
-from clamor.streams.audio.pcap import PcapWriter
+from clamor.streams.audio.captures import sdp
+from clamor.streams.audio.captures.pcap import PcapWriter
 
 _SPEAKER, _LISTENER = ip_address("192.0.2.1"), ip_address("192.0.2.2")
 _SIP, _RTP = 5060, 5004
@@ -110,11 +110,10 @@ class UdpOutlet(PacketOutlet):
         if not (host and port.isdecimal() and 0 < int(port) < 2**16):
             raise ClamorError(f"{address!r} is no address. Write one such as 127.0.0.1:5004.")
         try:
-            family, *_, found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_DGRAM)[
-                0
-            ]
+            choices = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_DGRAM)
         except (OSError, UnicodeError) as error:
             raise ClamorError(f"Cannot send to {address}: {error}.") from None
+        family, *_, found = choices[0]
         self.host, self.port, self.start = str(found[0]), int(port), 0.0
         self._address = found
         self._socket = socket.socket(family, socket.SOCK_DGRAM)

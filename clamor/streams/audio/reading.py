@@ -12,7 +12,8 @@ from xxhash import xxh3_64
 
 from clamor.events import SAMPLE_RATE, AudioFrame
 from clamor.storage.positions import Move, Position
-from clamor.streams.audio.capture import read_capture
+from clamor.streams.audio.captures.flows import read_capture
+from clamor.streams.audio.captures.pcap import Unsupported
 from clamor.streams.audio.signatures import CAPTURE
 from clamor.streams.audio.sound import open_sound
 from clamor.streams.audio.track import Track
@@ -46,6 +47,10 @@ class AudioFile:
         try:
             for frame in frames:
                 yield frame
+        except Unsupported as error:
+            if frame is None:
+                raise Unreadable(f"{error}.") from None
+            self.damage = f"A part of the file was not read: {error}."
         except ValueError as error:
             if frame is None:
                 raise Unreadable(f"it is cut short or corrupt ({error}).") from None
@@ -117,8 +122,8 @@ def _batches(
             new = Position(done, audio.take)
             yield Batch(_locator(events), events, moves=[Move(audio.source, old, new)])
             old = new
-            if progress:
-                progress((at := audio.position()) - reported)
+            if progress and (at := audio.position()) > reported:
+                progress(at - reported)
                 reported = at
         yield _ending(audio, Move(audio.source, old, Position(done, audio.take + _READ_THROUGH)))
 

@@ -11,12 +11,34 @@ CAPTURE = re.compile(
 )
 _SOUND = re.compile(
     rb"(RIF[FX]|RF64)....WAVE|FORM....AIF|fLaC[\0\x80]|OggS\0|ID3[\2-\4]|#!AMR|caff\0|\.snd\0"
-    rb"|....ftypM4[AB]|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]",
+    rb"|....ftypM4[AB]|0&\xb2u|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]",
     re.DOTALL,
 )
+HEADERLESS = {
+    ".ulaw": "-f mulaw -ar 8000",
+    ".alaw": "-f alaw -ar 8000",
+    ".sln": "-f s16le -ar 8000",
+    ".g722": "-f g722",
+    ".gsm": "-f gsm",
+}
+"""What telephone systems save bare, and how to tell ffmpeg of it."""
 _SUFFIXES = {
+    *HEADERLESS,
     *(".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".caf"),
-    *(".au", ".awb", ".amr", ".mka", ".webm", ".pcap", ".pcapng"),
+    *(
+        ".au",
+        ".awb",
+        ".amr",
+        ".mka",
+        ".webm",
+        ".wma",
+        ".spx",
+        ".w64",
+        ".wv",
+        ".ac3",
+        ".pcap",
+        ".pcapng",
+    ),
 }
 
 

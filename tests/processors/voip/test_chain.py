@@ -10,6 +10,7 @@ from clamor.events import CallSetup
 from clamor.processors.voip import emodel, paper
 from clamor.processors.voip.embsd import embsd
 from clamor.processors.voip.simulation import simulate
+from clamor.processors.voip.sweep import leaders
 from clamor.processors.voip.synthetic import voice
 from tests.processors.voip.calls import SPEECH
 
@@ -191,3 +192,8 @@ def test_damage_that_the_cipher_lets_through_lowers_the_score(codec, cipher):
     assert damaged.residual_loss == pytest.approx(0.2, abs=0.06)
     assert damaged.frames_partial > 40
     assert damaged.mos < clean.mos - 0.3
+
+
+def test_setups_are_compared_call_by_call():
+    steady, best, mixed = [1.9, 2.9, 3.9], [2, 3, 4], [2.3, 2.5, 4]
+    assert leaders([steady, best, mixed]) == [1, 2]

@@ -12,8 +12,9 @@ from clamor.processors.voip.rtp import serialize
 from clamor.processors.voip.simulation import frames_of
 from clamor.streams.audio import KIND
 from clamor.streams.audio.calling import Caller
+from clamor.streams.audio.captures import flows
+from clamor.streams.audio.captures.pcap import PcapWriter
 from clamor.streams.audio.outlets import CaptureOutlet
-from clamor.streams.audio.pcap import PcapWriter
 from clamor.streams.files import Unreadable
 from tests.processors.voip.calls import SPEECH
 from tests.streams.audio.tools import likeness, tshark, tshark_streams
@@ -204,3 +205,54 @@ def test_datagrams_that_only_look_like_rtp_are_no_stream(tmp_path):
     noise = [(n, b"\x80\0" + Random(n).randbytes(6) + b"same" + b"rest") for n in range(50)]
     with pytest.raises(Unreadable, match="no RTP"):
         read(write(tmp_path / "a.pcap", noise))
+
+
+def test_speech_that_repeats_the_numbers_of_events_is_still_read(tmp_path):
+    events = [(n / 50, serialize(101, n, 0, 1, bytes(4))) for n in range(5)]
+    speech = [(1 + n / 50, serialize(0, n, 160 * n, 1, bytes(160))) for n in range(5)]
+    assert len(read(write(tmp_path / "a.pcap", events + speech))[1]["00000001"]) == 1600
+
+
+@pytest.mark.parametrize("first", [0, 50_000])
+def test_a_sender_that_starts_its_sequence_anew_keeps_its_sound_in_order(tmp_path, first):
+    payloads = list(enumerate(g711_packets()))
+    steady = [(n / 50, serialize(0, n, 160 * n, 1, p)) for n, p in payloads]
+    anew = [
+        (3 + n / 50, serialize(0, first + n, 160 * n, 1, p))
+        for n, (_, p) in enumerate(payloads[150:])
+    ]
+    heard = read(write(tmp_path / "a.pcap", steady[:150] + anew))[1]["00000001"]
+    expected = read(write(tmp_path / "b.pcap", steady))[1]["00000001"]
+    assert np.array_equal(heard[:47_000], expected[:47_000])
+    assert np.array_equal(heard[-47_000:], expected[-47_000:])
+
+
+def test_a_few_bytes_make_no_long_sound(tmp_path):
+    sparse = [(n * 600, serialize(0, n, 0, 1, b"a")) for n in range(3)]
+    assert len(read(write(tmp_path / "a.pcap", sparse))[1]["00000001"]) < 4 * 16_000
+    no_data = [rfc4867.header(rfc4867.NO_DATA)] * rfc4867.MOST_FRAMES
+    assert rfc4867.unpack(rfc4867.pack(no_data, False), False) == no_data
+    with pytest.raises(ValueError, match="more than 50"):
+        rfc4867.unpack(rfc4867.pack(no_data + no_data[:1], False), False)
+
+
+def test_a_long_stream_is_read_in_parts_and_a_huge_capture_refused(tmp_path, monkeypatch):
+    path = write(tmp_path / "a.pcap", amr_packets()[0])
+    monkeypatch.setattr(flows, "MOST_STREAM_PACKETS", 200)
+    monkeypatch.setattr(flows, "MOST_PACKETS", 300)
+    parts = {name: stream.frames for name, stream in read(path)[0].items()}
+    assert parts == {"00000001": 200, "00000001-2": 100}
+    monkeypatch.setattr(flows, "MOST_PACKETS", 299)
+    with pytest.raises(Unreadable, match="editcap"):
+        read(path)
+
+
+def test_an_interface_of_another_kind_is_named_and_hides_no_stream(tmp_path):
+    wired, radio = write(tmp_path / "a.pcap", amr_packets()[0]), tmp_path / "b.pcap"
+    subprocess.run(["editcap", "-T", "ieee-802-11-radiotap", wired, radio], check=True)
+    with pytest.raises(Unreadable, match=r"^it has packets of link type 127"):
+        read(radio)
+    subprocess.run(["mergecap", "-w", tmp_path / "both", radio, wired], check=True)
+    figures, _, [reject] = read(tmp_path / "both")
+    assert figures["00000001"].packets == 300
+    assert "link type 127" in reject.reason

@@ -61,12 +61,44 @@ def test_any_rate_and_channel_count_is_read(tmp_path, name, rate, channels, subt
     assert (frames[0].medium.sample_rate, frames[0].medium.channels) == (rate, channels)
 
 
-def test_m4a_goes_through_ffmpeg(wav, monkeypatch):
-    ffmpeg("-i", wav, "-ar", "44100", "-ac", "2", m4a := wav.with_suffix(".m4a"))
-    assert likeness(read(m4a)[0], SPEECH) > 0.97
+@pytest.mark.parametrize(
+    ("name", "options", "form"),
+    [
+        ("a.m4a", "-ar 44100 -ac 2", "MP4"),
+        ("a.wav", "-c:a g722", "G.722 in WAV"),
+        ("a.oga", "-c:a flac", "FLAC in Ogg"),
+        ("a.wma", "-b:a 64k", "WMA"),
+    ],
+)
+def test_what_libsndfile_lacks_goes_through_ffmpeg(wav, monkeypatch, name, options, form):
+    ffmpeg("-i", wav, *options.split(), path := wav.with_name(name))
+    assert of_file(path) is KIND
+    samples, _, rejects = read(path)
+    assert (len(samples), rejects) == (pytest.approx(len(SPEECH), abs=1100), [])
+    assert likeness(samples, SPEECH, reach=1100) > 0.97
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(Unreadable, match="apt-get install ffmpeg"):
-        read(m4a)
+    with pytest.raises(Unreadable, match=f"is {form}, .*apt-get install ffmpeg"):
+        read(path)
+
+
+@pytest.mark.parametrize("name", ["a.wv", "a.g722"])
+def test_any_other_format_is_refused_with_the_command_that_converts_it(wav, name):
+    ffmpeg("-i", wav, path := wav.with_name(name))
+    assert of_file(path) is KIND
+    with pytest.raises(Unreadable) as refusal:
+        read(path)
+    words = {"FILE": path, "new.wav": wav}
+    ffmpeg(*(words.get(word, word) for word in str(refusal.value).split("ffmpeg")[1].split()))
+    assert likeness(read(wav)[0], SPEECH) > 0.97
+
+
+@pytest.mark.parametrize("name", ["a.oga", "a.mka"])
+def test_a_cut_that_ffmpeg_passes_over_is_a_reject(wav, name):
+    ffmpeg("-i", wav, "-c:a", "flac", path := wav.with_name(name))
+    path.write_bytes(path.read_bytes()[:-3000])
+    samples, _, [reject] = read(path)
+    assert len(samples) > len(SPEECH) / 3
+    assert "cut short" in reject.reason
 
 
 @pytest.mark.parametrize(
@@ -210,7 +242,7 @@ def test_a_bad_line_rejects_only_itself(line):
 )
 def test_a_trace_is_read_however_it_was_saved(tmp_path, content):
     (path := tmp_path / "trace.txt").write_bytes(content)
-    assert read_trace(path) == [False, True, True, False]
+    assert list(read_trace(path)) == [0, 1, 1, 0]
 
 
 @pytest.mark.parametrize("content", [b"", b"0\n2\n", b"0\n0.1\n", b"0\nlost\n", b"0,0\n1,1\n2,0\n"])

@@ -7,6 +7,8 @@ MODES = (132, 177, 253, 285, 317, 365, 397, 461, 477)
 SID, SPEECH_LOST, NO_DATA = 9, 14, 15
 BITS = {**dict(enumerate(MODES)), SID: 40, SPEECH_LOST: 0, NO_DATA: 0}
 SIZES = {kind: 1 + (bits + 7) // 8 for kind, bits in BITS.items()}
+MOST_FRAMES = 50
+"""In one payload. A frame of no data takes six bits, and would give 20 ms of sound."""
 
 _NO_MODE_REQUEST = 15
 _GOOD = 4
@@ -59,6 +61,8 @@ def unpack(payload: bytes, aligned: bool) -> list[bytes]:
     take(4)
     entries = [take(6)]
     while entries[-1] & 32:
+        if len(entries) == MOST_FRAMES:
+            raise ValueError(f"the AMR-WB payload has more than {MOST_FRAMES} frames")
         entries.append(take(6))
     frames = []
     for entry in entries:

@@ -2,18 +2,17 @@
 
 import struct
 from collections.abc import Iterator
-from ipaddress import ip_address
 from typing import BinaryIO, NamedTuple
 
 _PCAP = {
-    b"\xd4\xc3\xb2\xa1": ("<", 1e-6),
-    b"\xa1\xb2\xc3\xd4": (">", 1e-6),
-    b"\x4d\x3c\xb2\xa1": ("<", 1e-9),
-    b"\xa1\xb2\x3c\x4d": (">", 1e-9),
+    b"\xd4\xc3\xb2\xa1": ("<", 10**6),
+    b"\xa1\xb2\xc3\xd4": (">", 10**6),
+    b"\x4d\x3c\xb2\xa1": ("<", 10**9),
+    b"\xa1\xb2\x3c\x4d": (">", 10**9),
 }
 _SECTION = b"\n\r\r\n"
 _INTERFACE, _ENHANCED_PACKET, _RESOLUTION = 1, 6, 9
-_LARGEST_RECORD = 16 << 20
+_LARGEST_RECORD, _LARGEST_IP = 16 << 20, 1 << 16
 
 _ETHERNET = 1
 _ETHER_TYPE_AT = {_ETHERNET: (12, 14), 113: (14, 16), 276: (0, 20)}
@@ -25,6 +24,10 @@ _TCP, _UDP = 6, 17
 Address = tuple[bytes, int]
 
 
+class Unsupported(ValueError):
+    """A part of the capture is intact, but was passed over. The message says which, and why."""
+
+
 class Datagram(NamedTuple):
     time: float
     source: Address
@@ -32,27 +35,41 @@ class Datagram(NamedTuple):
     data: bytes
     length: int
     """Of the data as sent. The capture may hold less."""
+    at: int
+    """Where in the file the data begins."""
     header_bytes: int = 28
     udp: bool = True
     """False for a TCP segment, which is of interest as it may hold SIP."""
 
 
-def spell(address: Address) -> str:
-    host = ip_address(address[0])
-    return f"[{host}]:{address[1]}" if host.version == 6 else f"{host}:{address[1]}"
+class _Frame(NamedTuple):
+    time: float
+    link: int
+    data: bytes
+    end: int
+    """Where in the file it ends."""
 
 
 def read_datagrams(file: BinaryIO) -> Iterator[Datagram]:
-    """Raises ValueError where the capture is cut short or corrupt, after all that precedes it."""
-    magic = file.read(4)
+    """Raises ValueError where the capture is cut short or corrupt, after all that precedes it, and
+    `Unsupported` at the end if it has packets of another link type.
+    """
+    magic, unknown = file.read(4), None
     if magic != _SECTION and magic not in _PCAP:
         raise ValueError("it is neither pcap nor pcapng")
     try:
-        for time, link, frame in _blocks(file) if magic == _SECTION else _records(file, magic):
-            if datagram := _datagram(time, _ip_packet(link, frame)):
+        for frame in _blocks(file) if magic == _SECTION else _records(file, magic):
+            if frame.link not in _IP_AT and frame.link not in _ETHER_TYPE_AT:
+                unknown = frame.link
+            elif datagram := _datagram(frame):
                 yield datagram
     except (struct.error, IndexError):
         raise ValueError(f"a record before byte {file.tell():,} is corrupt") from None
+    if unknown is not None:
+        raise Unsupported(
+            f"it has packets of link type {unknown}, which is none of Ethernet, Linux cooked, "
+            "loopback or IP"
+        )
 
 
 class PcapWriter:
@@ -81,17 +98,19 @@ def _take(file: BinaryIO, size: int) -> bytes:
     return data
 
 
-def _records(file: BinaryIO, magic: bytes) -> Iterator[tuple[float, int, bytes]]:
-    order, unit = _PCAP[magic]
+def _records(file: BinaryIO, magic: bytes) -> Iterator[_Frame]:
+    order, ticks = _PCAP[magic]
     link = struct.unpack(order + "16xI", _take(file, 20))[0] & 0xFFFF
+    end = file.tell()
     while first := file.read(1):
         seconds, fraction, size, _ = struct.unpack(order + "4I", first + _take(file, 15))
-        yield seconds + fraction * unit, link, _take(file, size)
+        end += 16 + size
+        yield _Frame((seconds * ticks + fraction) / ticks, link, _take(file, size), end)
 
 
-def _blocks(file: BinaryIO) -> Iterator[tuple[float, int, bytes]]:
-    order, first = "<", _SECTION
-    interfaces: list[tuple[int, float]] = []
+def _blocks(file: BinaryIO) -> Iterator[_Frame]:
+    order, first, start = "<", _SECTION, 0
+    interfaces: list[tuple[int, int]] = []
     while first:
         head = first + _take(file, 12 - len(first))
         if head.startswith(_SECTION):
@@ -99,37 +118,37 @@ def _blocks(file: BinaryIO) -> Iterator[tuple[float, int, bytes]]:
         kind, size = struct.unpack_from(order + "II", head)
         body = head[8:] + _take(file, size - 12)
         if kind == _INTERFACE:
-            interfaces.append((struct.unpack_from(order + "H", body)[0], _unit(body[8:-4], order)))
+            interfaces.append((struct.unpack_from(order + "H", body)[0], _ticks(body[8:-4], order)))
         elif kind == _ENHANCED_PACKET:
-            interface, high, low, size = struct.unpack_from(order + "4I", body)
-            link, unit = interfaces[interface]
-            yield (high << 32 | low) * unit, link, body[20 : 20 + size]
+            interface, high, low, captured = struct.unpack_from(order + "4I", body)
+            (link, ticks), data = interfaces[interface], body[20 : 20 + captured]
+            yield _Frame((high << 32 | low) / ticks, link, data, start + 28 + len(data))
+        start += size
         first = file.read(1)
 
 
-def _unit(options: bytes, order: str) -> float:
+def _ticks(options: bytes, order: str) -> int:
+    """How many units of an interface's timestamps make a second."""
     at = 0
     while at < len(options):
         code, size = struct.unpack_from(order + "HH", options, at)
         if code == _RESOLUTION:
-            return float((2 if options[at + 4] & 128 else 10) ** -(options[at + 4] & 127))
+            return int((2 if options[at + 4] & 128 else 10) ** (options[at + 4] & 127))
         at += 4 + size + -size % 4
-    return 1e-6
+    return 10**6
 
 
 def _ip_packet(link: int, frame: bytes) -> bytes:
     if link in _IP_AT:
         return frame[_IP_AT[link] :]
-    if link not in _ETHER_TYPE_AT:
-        raise ValueError(f"its link type {link} is none of Ethernet, Linux cooked, loopback or IP")
     named, start = _ETHER_TYPE_AT[link]
     while frame[named : named + 2] in _VLAN:
         named, start = start + 2, start + 4
     return frame[start:] if frame[named : named + 2] in _IP else b""
 
 
-def _datagram(time: float, ip: bytes) -> Datagram | None:
-    if len(ip) < 28:
+def _datagram(frame: _Frame) -> Datagram | None:
+    if len(ip := _ip_packet(frame.link, frame.data)) < 28:
         return None
     if ip[0] >> 4 == 6:
         start, protocol, hosts = 40, ip[6], (ip[8:24], ip[24:40])
@@ -142,5 +161,6 @@ def _datagram(time: float, ip: bytes) -> Datagram | None:
     source, destination, length = struct.unpack_from("!3H", ip, start)
     ends = (hosts[0], source), (hosts[1], destination)
     if protocol == _TCP:
-        return Datagram(time, *ends, ip[start + 20 :], 0, udp=False)
-    return Datagram(time, *ends, ip[start + 8 : start + length], max(0, length - 8), start + 8)
+        return Datagram(frame.time, *ends, ip[start + 20 : _LARGEST_IP], 0, 0, udp=False)
+    data, at = ip[start + 8 : start + length], frame.end - len(ip) + start + 8
+    return Datagram(frame.time, *ends, data, max(0, length - 8), at, start + 8)

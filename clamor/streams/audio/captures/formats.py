@@ -6,7 +6,7 @@ from itertools import pairwise
 from clamor.processors.voip.codecs import Codec, g711, opus
 from clamor.processors.voip.codecs.amrwb import AmrWb
 from clamor.processors.voip.rtp import Packet
-from clamor.streams.audio.sdp import PayloadFormat
+from clamor.streams.audio.captures.sdp import PayloadFormat
 
 DTMF = "telephone-event"
 

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -11,18 +12,22 @@ from clamor.events import FRAME_MS, CapturedStream, Medium
 from clamor.processors.voip import emodel
 from clamor.processors.voip.codecs import Codec, Decoder
 from clamor.processors.voip.rtp import Packet, Reception, unwrap
-from clamor.streams.audio import formats
-from clamor.streams.audio.formats import DTMF
-from clamor.streams.audio.sdp import Media
+from clamor.streams.audio.captures import formats
+from clamor.streams.audio.captures.formats import DTMF
+from clamor.streams.audio.captures.sdp import Media
 from clamor.streams.audio.sound import resampled
 
 _DIGITS = "0123456789*#ABCD"
 _NOT_SPEECH = (DTMF, "cn")
 _JUMP_SECONDS = 3
 """A timestamp that strays further than this from the time of arrival has been reset."""
+_BACK_SECONDS = 0.5
+"""So has one that goes back further than interleaving does."""
+_SAME_SEQUENCE = range(-100, 3000)
+"""The steps that RFC 3550 takes for reordering or loss (appendix A.1)."""
 _CONCEALED_FRAMES = 50
 _LONGEST_PAUSE = 600
-"""Seconds. All pauses together may be this much longer than ten times the sound."""
+"""All pauses together may outlast ten times the sound by a second a packet, up to this many."""
 
 
 class Arrival(NamedTuple):
@@ -118,30 +123,39 @@ class Stream:
         }
         return "".join(_DIGITS[event] for event in events.values() if event < len(_DIGITS))
 
-    def _timeline(self, rate: int) -> tuple[list[tuple[int, int, Arrival]], int]:
-        """Each packet once, after its first sample and its number. Then how many are missing."""
-        numbered: dict[int, Arrival] = {}
-        sequence = self.arrivals[0].packet.sequence
+    def _in_order(self) -> list[tuple[int, Arrival]]:
+        """Each packet once, after its number. Numbers go on where the sender starts them anew."""
+        numbered: dict[tuple[int, int, int], Arrival] = {}
+        number, sequence = 0, self.arrivals[0].packet.sequence
         for arrival in self.arrivals:
-            sequence = unwrap(arrival.packet.sequence, sequence, 16)
-            numbered.setdefault(sequence, arrival)
-        placed, seconds, before = [], 0.0, None
-        for sequence, arrival in sorted(numbered.items()):
+            packet = arrival.packet
+            step, sequence = unwrap(packet.sequence - sequence, 0, 16), packet.sequence
+            number += step if step in _SAME_SEQUENCE else 1
+            numbered.setdefault((number, packet.timestamp, packet.payload_type), arrival)
+        return [(key[0], arrival) for key, arrival in sorted(numbered.items())]
+
+    def _timeline(self, rate: int) -> tuple[list[tuple[int, Arrival]], int]:
+        """The packets of speech, each after its first sample. Then how many are missing."""
+        ordered, placed, seconds, before = self._in_order(), [], 0.0, None
+        for _, arrival in ordered:
             if self._formats[arrival.packet.payload_type].name in _NOT_SPEECH:
                 continue
             if before:
                 ticks = unwrap(arrival.packet.timestamp - before.packet.timestamp, 0, 32)
                 step, waited = ticks / self._format.clock, arrival.time - before.time
-                seconds += step if abs(step - waited) < _JUMP_SECONDS else max(0, waited)
-            placed.append((round(seconds * rate), sequence, before := arrival))
-        return sorted(placed), max(numbered) - min(numbered) + 1 - len(numbered)
+                is_reset = abs(step - waited) >= _JUMP_SECONDS or step < -_BACK_SECONDS
+                seconds += max(0, waited) if is_reset else step
+            placed.append((round(seconds * rate), before := arrival))
+        missing = ordered[-1][0] - ordered[0][0] + 1 - len(ordered)
+        return sorted(placed, key=itemgetter(0)), max(0, missing)
 
     def _play(self, main: Codec) -> Iterator[bytes]:
         codecs = {n: formats.codec_for(form) for n, form in self._formats.items()}
         decoders = {n: c.decoder() for n, c in codecs.items() if c and c.rate == main.rate}
         timeline, lost = self._timeline(main.rate)
         reached, paused, talking, last = timeline[0][0], 0, False, None
-        for start, _, (_, packet, size, _) in timeline:
+        spare = min(_LONGEST_PAUSE, len(timeline)) * main.rate
+        for start, (_, packet, size, _) in timeline:
             codec, decoder = codecs[packet.payload_type], decoders.get(packet.payload_type)
             try:
                 frames = (
@@ -152,7 +166,7 @@ class Stream:
             if not (codec and decoder and frames):
                 lost += 1
                 continue
-            allowed = _LONGEST_PAUSE * main.rate + 10 * (self._samples - paused) - paused
+            allowed = spare + 10 * (self._samples - paused) - paused
             if last and (gap := min(start - reached, allowed)) > 0:
                 yield from _filled(last, gap, main.rate)
                 paused += gap

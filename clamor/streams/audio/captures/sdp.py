@@ -12,6 +12,8 @@ from clamor.processors.voip.transmitter import codec_of
 
 _MEDIA = re.compile(rb"^m=(\w+) (\d{1,5})\S* (\S+)", re.MULTILINE)
 _RTPMAP = re.compile(rb"^a=rtpmap:(\d{1,3}) +([\w.-]{1,40})/([1-9]\d{0,6})", re.MULTILINE)
+_OCTET_ALIGNED = re.compile(rb"(?im)^a=fmtp:(\d{1,3}) .*octet-align *= *1")
+_MOST_MEDIA = 64
 
 
 class PayloadFormat(NamedTuple):
@@ -42,14 +44,16 @@ def describe(setup: CallSetup, host: str, port: int, key: str | None = None) -> 
 
 def media_in(message: bytes) -> Iterator[tuple[bytes, int, Media]]:
     """Each host and port that a SIP message's description names, and what is to be sent there."""
-    session, *parts = _MEDIA.split(message)
+    session, *parts = _MEDIA.split(message, _MOST_MEDIA)
+    host = _host(session)
     for kind, port, profile, rest in zip(*[iter(parts)] * 4, strict=True):
+        aligned = set(_OCTET_ALIGNED.findall(rest))
         formats = {
-            int(number): PayloadFormat(name.decode().lower(), int(clock), _aligned(number, rest))
-            for number, name, clock in _RTPMAP.findall(rest)[:128]
+            int(number): PayloadFormat(name.decode().lower(), int(clock), number in aligned)
+            for number, name, clock in _RTPMAP.findall(rest)
         }
         cipher = "srtp" if b"SAVP" in profile else "lorenz" if b"a=x-lorenz" in rest else "none"
-        yield _host(rest) or _host(session), int(port), Media(kind == b"audio", cipher, formats)
+        yield _host(rest) or host, int(port), Media(kind == b"audio", cipher, formats)
 
 
 def _host(lines: bytes) -> bytes:
@@ -58,7 +62,3 @@ def _host(lines: bytes) -> bytes:
         return ip_address(found[1].decode()).packed if found else b""
     except ValueError:
         return b""
-
-
-def _aligned(number: bytes, attributes: bytes) -> bool:
-    return bool(re.search(rb"(?im)^a=fmtp:%b .*octet-align *= *1" % number, attributes))
