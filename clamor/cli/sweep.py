@@ -1,9 +1,10 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,7 +12,10 @@ from clamor.cli.call_options import NEW_FILE, Impossible, as_options, setup_of, 
 from clamor.cli.output import counted, note
 from clamor.cli.trials import format_option, measures_of, pesq_option, print_points, seeds_option
 from clamor.errors import ClamorError
-from clamor.events import CallSetup
+from clamor.events import SAMPLE_RATE, CallSetup
+
+if TYPE_CHECKING:
+    from clamor.processors.voip.simulation import Samples
 
 _MOST_CALLS = 100_000
 _NETWORK = {"loss", "burst", "delay", "jitter", "reorder", "duplicate", "tamper"}
@@ -30,6 +34,13 @@ _FOR_ONE_LINK = ("protection=none,interleave,redundancy,erasure,opus-fec,auto",)
     "and loss unless it is set]",
 )
 @seeds_option
+@click.option(
+    "--seconds",
+    type=click.IntRange(1, 600),
+    default=30,
+    show_default=True,
+    help="Join or repeat recordings until a call is this long.",
+)
 @pesq_option
 @click.option("--plot", type=NEW_FILE, help="Draw the table in a .png, .svg or .pdf file.")
 @format_option
@@ -39,6 +50,7 @@ def sweep(
     sources: tuple[str, ...],
     vary: tuple[str, ...],
     seeds: int,
+    seconds: int,
     pesq: bool,
     plot: Path | None,
     form: str,
@@ -52,7 +64,6 @@ def sweep(
     from clamor.processors.voip import plots
     from clamor.processors.voip.sweep import summed_up, trials
     from clamor.streams.audio.outlets import replacing
-    from clamor.streams.audio.speech import load_speech
 
     usual = _FOR_ONE_LINK if "loss" in chosen else _AGAINST_LOSS
     axes = _axes(vary or [text for text in usual if _axis(text)[0] not in chosen])
@@ -61,7 +72,7 @@ def sweep(
             f"--{both.pop().replace('_', '-')} is both set and varied." if axes else "Give --vary."
         )
     paths = _recordings(sources)
-    if math.prod(map(len, axes.values())) * max(seeds, len(paths)) > _MOST_CALLS:
+    if math.prod(map(len, axes.values())) * seeds > _MOST_CALLS:
         raise click.UsageError(f"That is more than {_MOST_CALLS:,} calls.")
     setups = _setups(chosen, axes)
     if plot:
@@ -70,7 +81,7 @@ def sweep(
                 "--plot takes a .png, .svg or .pdf file in a folder that exists."
             )
         plots.require()
-    speech, rows, lines = list(map(load_speech, paths)), [], defaultdict(list)
+    speech, rows, lines = _calls(paths, seeds, seconds), [], defaultdict(list)
     judge, scores = "pesq" if pesq else "mos", []
     for setup in tqdm(setups, disable=None, leave=False):
         figures = summed_up(calls := trials(speech, setup, seeds, measures_of(pesq)))
@@ -96,6 +107,26 @@ def _recordings(sources: Sequence[str]) -> list[Path]:
     if paths := [path for path in find_files(sources) if path in named or claims(path)]:
         return paths
     raise ClamorError(f"There is no recording in {', '.join(sources)}.")
+
+
+def _calls(paths: list[Path], count: int, seconds: int) -> "list[Samples]":
+    """Each starts at another recording. In a short call, `auto` would still be learning."""
+    import numpy as np
+
+    from clamor.streams.audio.speech import load_speech
+
+    load = cache(load_speech)
+
+    @cache
+    def joined(first: int) -> "Samples":
+        clips: list[Samples] = []
+        samples = 0
+        while samples < seconds * SAMPLE_RATE:
+            clips.append(load(paths[(first + len(clips)) % len(paths)]))
+            samples += len(clips[-1])
+        return np.concatenate(clips)
+
+    return [joined(n * len(paths) // count) for n in range(count)]
 
 
 def _setups(chosen: dict[str, Any], axes: dict[str, list[str]]) -> list[CallSetup]:

@@ -142,6 +142,7 @@ def test_an_awb_file_is_written_and_read_as_ffmpeg_reads_it(clamor):
 
 def test_a_sweep_gives_intervals_and_a_plot(clamor):
     vary = ["--vary", "loss=0,0.2", "--vary", "protection=none,auto", "--seeds", 3]
+    vary += ["--seconds", 5]
     rows = json.loads(
         clamor("sweep", "in.wav", *vary, "--plot", "a.svg", "--format", "json").stdout
     )
@@ -165,7 +166,7 @@ def test_one_command_redraws_the_paper(clamor):
 def test_a_sweep_of_a_folder_names_the_best_settings_for_a_link(clamor):
     (clamor.folder / "notes.txt").write_text("no recording")
     vary = ["--vary", "codec=opus,amr-wb", "--vary", "protection=none,opus-fec"]
-    vary += ["--vary", "protection=erasure"]
+    vary += ["--vary", "protection=erasure", "--seconds", 7]
     done = clamor("sweep", ".", "--loss", "20%", *vary, "--seeds", 4, "--format", "json")
     rows = json.loads(done.stdout)
     assert len(rows) == 5

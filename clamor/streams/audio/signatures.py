@@ -25,20 +25,8 @@ HEADERLESS = {
 _SUFFIXES = {
     *HEADERLESS,
     *(".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".caf"),
-    *(
-        ".au",
-        ".awb",
-        ".amr",
-        ".mka",
-        ".webm",
-        ".wma",
-        ".spx",
-        ".w64",
-        ".wv",
-        ".ac3",
-        ".pcap",
-        ".pcapng",
-    ),
+    *(".au", ".awb", ".amr", ".mka", ".webm", ".wma", ".spx", ".w64", ".wv", ".ac3"),
+    *(".pcap", ".pcapng"),
 }
 
 

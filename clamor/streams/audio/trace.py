@@ -32,7 +32,5 @@ def read_trace(path: Path) -> bytes:
                 "A trace holds 1 for a lost packet and 0 for one that arrived, and nothing else."
             )
     if not trace:
-        raise ClamorError(
-            f"The trace {path} has no line of 0 and 1 alone. Leave out other columns."
-        )
+        raise ClamorError(f"The trace {path} has no line of 0 and 1 alone. Remove other columns.")
     return bytes(trace).translate(bytes.maketrans(b"01", b"\0\1"))
