@@ -16,8 +16,8 @@ from clamor.processors.speech.plan import shipped
 from clamor.processors.speech.results import Transcript
 from clamor.processors.speech.utterances import Cutter
 from clamor.processors.speech.words import evaluation as word_scores
-from clamor.streams.audio.manifests import read_clips
 from clamor.streams.audio.speech import load_speech
+from clamor.streams.examples.manifests import read_clips
 
 Corpora = Mapping[str, Sequence[Clip]]
 

@@ -24,7 +24,7 @@ def test_help_names_every_method():
     from clamor.processors.analysers.catalogue import task_named
 
     listed = {
-        name: ["default", *methods.split(", ")] for name, (_, methods) in analysers.HELP.items()
+        name: ["default", *methods.split(", ")] for name, (*_, methods) in analysers.HELP.items()
     }
     assert listed == {name: list(task_named(name).methods) for name in TASKS}
 

@@ -13,7 +13,7 @@ from clamor.cli import main
 from clamor.errors import ClamorError
 from clamor.processors.speech.results import Transcript, Word
 from clamor.storage.store import Store
-from clamor.streams.audio.manifests import read_clips
+from clamor.streams.examples.manifests import read_clips
 from tests.processors.speech.sounds import FIRST, SAID, SAMPLE, SECOND
 from tests.streams.audio.tools import ffmpeg
 

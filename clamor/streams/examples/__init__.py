@@ -4,7 +4,8 @@ import logging
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,7 +26,15 @@ from clamor.processors.analysers.results import UNKNOWN
 from clamor.streams.documents.forms import RECORD_SUFFIXES
 from clamor.streams.documents.records import COLUMNS
 from clamor.streams.examples.brat import read_brat, role
-from clamor.streams.examples.records import Names, Record, files_of, read_records
+from clamor.streams.examples.records import (
+    AUDIO,
+    SPEAKER,
+    MissingColumn,
+    Names,
+    Record,
+    files_of,
+    read_records,
+)
 from clamor.streams.files import Unreadable
 
 log = logging.getLogger(__name__)
@@ -34,7 +43,6 @@ _TEXT = (*COLUMNS["text"], "utterance", "query", "sentence")
 _LABEL = ("label", "intent", "topic", "category", "class")
 _AUTHOR = ("author", "label")
 _LANGUAGE = ("language", "label", "lang", "dialect")
-_AUDIO = ("audio", "path", "file")
 _DIACRITIZED = ("diacritized", "diacritised", "text")
 _ROLE = ("role", "label")
 _OUT_OF_SCOPE = (UNKNOWN, "oos", "out_of_scope", "out of scope")
@@ -52,7 +60,9 @@ class _Unit(Struct):
     role: str
 
 
-def read_examples(task: str, paths: Sequence[Path], split: str) -> list[Any]:
+def read_examples(
+    task: str, paths: Sequence[Path], split: str, columns: Mapping[str, str] = {}
+) -> list[Any]:
     """`split` picks among a folder's files, and among rows that have a `split` column."""
     header, convert = _SHAPES[task]
     suffixes = (*RECORD_SUFFIXES, ".ann") if task == "arguments" else RECORD_SUFFIXES
@@ -60,10 +70,15 @@ def read_examples(task: str, paths: Sequence[Path], split: str) -> list[Any]:
     for path in paths:
         before = len(examples)
         for file in files_of(path, split, suffixes):
-            if file.suffix == ".ann" and task == "arguments":
+            if file.suffix.lower() == ".ann" and task == "arguments":
                 examples.append(read_brat(file))
-            else:
-                examples += convert(read_records(file, split, header))
+                continue
+            try:
+                examples += convert(read_records(file, split, header, columns))
+            except MissingColumn as error:
+                raise ClamorError(
+                    f"{error} Give your own names with --column FIELD=NAME."
+                ) from None
         if len(examples) == before:
             raise ClamorError(
                 f"{path} has no CSV or JSON Lines with examples of the split `{split}`."
@@ -89,8 +104,19 @@ def _in_one_spelling(examples: list[Any]) -> list[Any]:
     ]
 
 
+def _filled(records: Sequence[Record], *columns: Names) -> Sequence[Record]:
+    """A sheet is often labelled only in part. If no row is whole, reading one will say why."""
+    whole = [all(record.text(names, required=False) for names in columns) for record in records]
+    if all(whole) or not any(whole):
+        return records
+    first, names = records[whole.index(False)], " or ".join(f"`{c[0]}`" for c in columns)
+    message = "%s: left out %d of %d rows, which have no %s. The first is on line %d."
+    log.warning(message, first.path, whole.count(False), len(whole), names, first.line)
+    return list(compress(records, whole))
+
+
 def _labelled(records: Sequence[Record]) -> Iterator[Labelled]:
-    for record in records:
+    for record in _filled(records, _TEXT, _LABEL):
         text = titled(record.text(COLUMNS["title"], required=False), record.text(_TEXT))
         yield Labelled(text, _label(record, _LABEL))
 
@@ -142,11 +168,11 @@ def _diacritized(records: Sequence[Record]) -> Iterator[str]:
 
 
 def _clips(records: Sequence[Record]) -> Iterator[Clip]:
-    speakers = [record.text(("speaker", "speakerid", "clientid"), False) for record in records]
+    speakers = [record.text(SPEAKER, False) for record in records]
     if nameless := speakers.count(""):
         log.warning("%d clips name no `speaker`, so each is taken to have its own.", nameless)
     for record, speaker in zip(records, speakers, strict=True):
-        label, path = _label(record, _LANGUAGE), record.path.parent / record.text(_AUDIO)
+        label, path = _label(record, _LANGUAGE), record.file(AUDIO)
         try:
             yield Clip(_sound(path), label, speaker or None, str(path))
         except (Unreadable, ValueError, OSError) as error:
@@ -177,5 +203,5 @@ _SHAPES = {
     "authorship": _Shape(((*_TEXT, "known"), (*_AUTHOR, "sameauthor")), _authored),
     "arguments": _Shape(((*_TEXT, "units", "tokens"), (*_ROLE, "units", "tokens")), _argued),
     "diacritics": _Shape((_DIACRITIZED,), _diacritized),
-    "spoken-language": _Shape((_AUDIO, _LANGUAGE), _clips),
+    "spoken-language": _Shape((AUDIO, _LANGUAGE), _clips),
 }

@@ -5,7 +5,7 @@ import pytest
 
 from clamor.errors import ClamorError
 from clamor.processors.analysers.examples import Case, Essay, Labelled, Tagged
-from clamor.streams.examples import read_examples
+from clamor.streams.examples import read_examples, records
 from tests.documents import jsonl
 
 EXPECTED = [Labelled("Rain, then sun", "weather"), Labelled("هدف", "sport")]
@@ -14,9 +14,9 @@ ROWS = [example._asdict() for example in EXPECTED]
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, task="topics", name="data.csv", split="train"):
+    def read(content, task="topics", name="data.csv", split="train", **columns):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_examples(task, [tmp_path / name], split)
+        return read_examples(task, [tmp_path / name], split, columns)
 
     return read
 
@@ -45,9 +45,9 @@ def test_labels_have_one_spelling_and_oos_is_unknown(read):
     ("content", "message"),
     [
         ("", "has no rows"),
-        ("text,kind\na,b\n", "no row names the columns text and label"),
+        ("text,kind\na,b\n", "no row names the columns text and label.*--column"),
         (jsonl({"text": "a", "kind": "b"}), "line 1: the column `label` is missing.*text, kind"),
-        ("text,label\na,b\nc,\n", "line 3: `label` is empty"),
+        ("text,label\nc,\n", "line 2: `label` is empty"),
         (jsonl({"text": "a", "label": ["b"]}), "a list"),
         ("text,label\na,b,c\n", "line 2: The row has 3 cells"),
         (jsonl(*ROWS) + "{oops\n", "line 3: it is not a JSON object"),
@@ -100,10 +100,35 @@ def test_brat(read, tmp_path, newline):
 
 
 def test_a_missing_recording_is_named(read):
-    with pytest.raises(ClamorError, match=r"line 2: cannot read .*gone.wav: No such file"):
+    with pytest.raises(ClamorError, match=r"line 2: there is no file .*gone.wav"):
         read("audio,language,speaker\ngone.wav,en,a\n", "spoken-language")
 
 
 def test_a_whole_number_is_one_label_with_or_without_its_point(tmp_path):
     (path := tmp_path / "a.csv").write_text("text,label\na,1.0\nb,1\nc,1.5\n")
     assert [e.label for e in read_examples("topics", [path], "all")] == ["1", "1", "1.5"]
+
+
+def test_rows_that_were_not_labelled_are_left_out_and_counted(read, caplog):
+    assert read('text,label\nLater,\n"Rain, then sun",weather\n,sport\nهدف,sport\n') == EXPECTED
+    assert "left out 2 of 4 rows, which have no `text` or `label`" in caplog.text
+
+
+def test_columns_may_have_the_users_own_names(read):
+    rows = [{"Story": text, "Desk": label, "label": "draft"} for text, label in EXPECTED]
+    table = "Story;Desk;label\n" + "\n".join(";".join(row.values()) for row in rows)
+    for content in (table, jsonl(*rows)):
+        assert read(content, text="story", label="Desk") == EXPECTED
+        with pytest.raises(ClamorError, match=r"`dusk` is missing.*story, desk.*--column"):
+            read(content, text="story", label="Dusk")
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_LINES"])
+@pytest.mark.parametrize("content", [jsonl(*ROWS).strip() + "\n", json.dumps(ROWS)])
+def test_a_file_is_read_up_to_its_limits(read, monkeypatch, limit, content):
+    most = len(content.encode()) if limit == "MAX_BYTES" else len(ROWS)
+    monkeypatch.setattr(records, limit, most)
+    assert read(gzip.compress(content.encode())) == EXPECTED
+    monkeypatch.setattr(records, limit, most - 1)
+    with pytest.raises(ClamorError, match="Use a sample"):
+        read(gzip.compress(content.encode()))
