@@ -10,7 +10,7 @@ from msgspec import Meta
 from clamor.errors import ClamorError
 from clamor.processors.analysers.arguments.default import Markers
 from clamor.processors.analysers.arguments.miner import Miner
-from clamor.processors.analysers.arguments.tokens import Passage, Tokens, spans_of
+from clamor.processors.analysers.arguments.tokens import LONGEST, Passage, Tokens, spans_of
 from clamor.processors.analysers.classification import (
     checked_classes,
     classes_of,
@@ -21,7 +21,7 @@ from clamor.processors.analysers.examples import Essay, Tagged
 from clamor.processors.analysers.learning import metrics
 from clamor.processors.analysers.learning.calibration import Calibration, Scores
 from clamor.processors.analysers.learning.chain import softmax
-from clamor.processors.analysers.learning.splits import held_out, picked
+from clamor.processors.analysers.learning.splits import held_out, lots, picked
 from clamor.processors.analysers.learning.vocabulary import Vocabulary, hashed
 from clamor.processors.analysers.results import UNKNOWN
 from clamor.processors.analysers.task import (
@@ -88,6 +88,10 @@ class Calibrated(Model):
         return [[next(found) for _ in passage.spans] for passage in passages]
 
     def __call__(self, texts: Sequence[str]) -> list[list[Finding]]:
+        sizes = [min(len(text), LONGEST) for text in texts]
+        return [found for lot in lots(sizes, LONGEST) for found in self._find(texts[lot])]
+
+    def _find(self, texts: Sequence[str]) -> list[list[Finding]]:
         tokens = list(map(Tokens.of, texts))
         tags = self.miner.tags([each.words for each in tokens])
         passages = [Passage(t.words, spans_of(each)) for t, each in zip(tokens, tags, strict=True)]

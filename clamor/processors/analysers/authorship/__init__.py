@@ -12,6 +12,7 @@ from clamor.processors.analysers.authorship.manhattan import Manhattan
 from clamor.processors.analysers.authorship.verifier import Verifier
 from clamor.processors.analysers.classification import (
     LEAST,
+    MOST_CLASSES,
     checked_classes,
     classes_of,
     fit_and_hold_out,
@@ -180,6 +181,8 @@ def _from_cases(verifier: Verifier, cases: Sequence[Case]) -> Arrays:
             f"Too few cases: {same.sum()} are by the same author and {(~same).sum()} are not."
             f" Training needs at least {LEAST} of each."
         )
+    if len(cases) > MOST_CLASSES:
+        raise ClamorError(f"There are {len(cases):,} cases. Train on {MOST_CLASSES:,} or fewer.")
     numbers = np.arange(len(cases))
     known = verifier.prepare([text for case in cases for text in case.known])
     arrays = verifier.fit(known, numbers.repeat([len(case.known) for case in cases]))

@@ -39,13 +39,13 @@ class Delta(Verifier):
         vectors = _unit((rates - mean) / spread)
         sizes, directions = np.linalg.eigh(vectors @ vectors.T)
         whitening = directions.T / np.sqrt(sizes + np.float32(_RIDGE))[:, None]
-        basis, wanted = whitening @ vectors, np.eye(self.classes, dtype=np.float32)[targets]
+        wanted = np.eye(self.classes, dtype=np.float32)[targets]
         return {
             "keys": keys,
             "mean": mean,
             "spread": spread,
-            "profiles": (whitening @ wanted).T @ basis,
-            "basis": basis[-_DIRECTIONS:].astype(np.float16),
+            "profiles": (whitening @ wanted).T @ whitening @ vectors,
+            "basis": (whitening[-_DIRECTIONS:] @ vectors).astype(np.float16),
         }
 
     def load(self, file: ModelFile) -> "_Profiles":

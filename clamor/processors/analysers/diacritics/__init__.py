@@ -18,7 +18,7 @@ from clamor.processors.analysers.diacritics.lexicon import TAGS, Lexicon
 from clamor.processors.analysers.diacritics.marks import DAMMA, KASRA, Letters, marked, unmarked
 from clamor.processors.analysers.learning import chain, metrics, sparse
 from clamor.processors.analysers.learning.calibration import Calibration, Scores
-from clamor.processors.analysers.learning.splits import held_out, picked
+from clamor.processors.analysers.learning.splits import held_out, lots, picked
 from clamor.processors.analysers.learning.vocabulary import Vocabulary, frequent
 from clamor.processors.analysers.results import UNKNOWN
 from clamor.processors.analysers.task import Arrays, Finding, Options, Report, Task
@@ -82,9 +82,7 @@ class Diacritizer:
     def __call__(self, texts: Sequence[str]) -> list[list[Finding]]:
         pieces = [_PIECE.findall(text) for text in texts]
         flat = [piece for own in pieces for piece in own]
-        lots = np.cumsum(list(map(len, flat))) // _AT_ONCE
-        ends = [*np.flatnonzero(np.diff(lots)) + 1, len(flat)]
-        done = (p for a, b in zip([0, *ends], ends, strict=False) for p in self._mark(flat[a:b]))
+        done = (p for lot in lots(list(map(len, flat)), _AT_ONCE) for p in self._mark(flat[lot]))
         return [[self._join([next(done) for _ in own])] for own in pieces]
 
     def _mark(self, pieces: list[str]) -> list[tuple[str, Array]]:

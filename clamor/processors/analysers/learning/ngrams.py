@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from clamor.processors.analysers.learning.sparse import Rows
+from clamor.processors.analysers.learning.splits import lots
 from clamor.processors.analysers.learning.vocabulary import MOST, Vocabulary, frequent
 from clamor.processors.kernel import Array, kernel
 from clamor.processors.modelfile import ModelFile
@@ -42,11 +43,7 @@ class Keys(NamedTuple):
 def extract(texts: Sequence[str], grams: Grams) -> Keys:
     cut = [text[:LONGEST] for text in texts]
     sizes = np.fromiter(map(len, cut), np.int64, len(cut)) + 1
-    lots = np.flatnonzero(np.diff(sizes.cumsum() // _AT_ONCE)) + 1
-    parts = [
-        _extract(cut[start:end], sizes[start:end], grams)
-        for start, end in zip([0, *lots], [*lots, len(cut)], strict=True)
-    ]
+    parts = [_extract(cut[lot], sizes[lot], grams) for lot in lots(sizes, _AT_ONCE)]
     lengths, keys, counts = map(np.concatenate, zip(*parts, strict=True))
     return Keys(np.append(0, lengths.cumsum()), keys, counts)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress
+from itertools import compress, pairwise, starmap
 from typing import TypeVar
 
 import numpy as np
@@ -52,3 +52,9 @@ def held_out(strata: Sequence[object], groups: Sequence[str], slow: bool) -> Ite
 
 def picked(items: Sequence[T], mask: Array) -> list[T]:
     return list(compress(items, mask))
+
+
+def lots(sizes: Sequence[int] | Array, most: int) -> Iterator[slice]:
+    """Runs of items that together have about `most`, so that working memory stays bounded."""
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // most)) + 1
+    return starmap(slice, pairwise([0, *cuts.tolist(), len(sizes)]))
