@@ -25,7 +25,7 @@ Logits = Callable[[Array], Array]
 class Acoustic(Listening):
     def __init__(self, method: str, options: Any, classes: int) -> None:
         if not find_spec("librosa"):
-            raise ClamorError("The paper's features need librosa: pip install '.[acoustic]'")
+            raise ClamorError("The paper's features need librosa: pip install '.[plots]'")
         super().__init__(method, options, classes)
 
     def features(self, sound: Array) -> Array:
