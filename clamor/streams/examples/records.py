@@ -17,7 +17,7 @@ from clamor.streams.documents.forms import RECORD_SUFFIXES, is_binary, opened
 from clamor.streams.documents.layouts import json_layout
 from clamor.streams.documents.records import UNFIT
 from clamor.streams.files.content import Content, Unreadable
-from clamor.streams.files.layouts import rows_of
+from clamor.streams.files.layouts import lines_of, rows_of
 from clamor.streams.files.paths import suffix_of
 from clamor.streams.formats.fields import MAX_RECORD, load
 from clamor.streams.labelled import SPLITS
@@ -149,7 +149,8 @@ def _records(path: Path, header: Sequence[Names]) -> Iterator[Record]:
         head, chunks = opened(content)
         if is_binary(head) or head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             raise Unreadable("it is not UTF-8 text. Save it as CSV or JSON Lines in UTF-8.")
-        layout, chunks = json_layout(head), _limited(chunks)
+        layout = json_layout(head) or (lines_of if "json" in suffix_of(path) else None)
+        chunks = _limited(chunks)
         pieces = layout(chunks, content) if layout else rows_of(chunks, header, ())
         for numbers, lines in pieces if head.strip() else ():
             for number, line in zip(numbers, lines, strict=True):

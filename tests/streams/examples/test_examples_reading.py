@@ -132,3 +132,8 @@ def test_a_file_is_read_up_to_its_limits(read, monkeypatch, limit, content):
     monkeypatch.setattr(records, limit, most - 1)
     with pytest.raises(ClamorError, match="Use a sample"):
         read(gzip.compress(content.encode()))
+
+
+def test_a_stray_line_above_json_is_not_taken_for_a_header(read):
+    with pytest.raises(ClamorError, match="line 1: it is not a JSON object"):
+        read("# exported today\n" + jsonl(*ROWS), name="data.jsonl")
