@@ -32,6 +32,8 @@ class Classifier(ABC):
 
     slow: ClassVar[bool] = False
     """It is fitted only once, on the nine tenths that calibration does not take."""
+    wary: ClassVar[bool] = False
+    """Its logits are known to lie closer together for input on another subject."""
 
     def __init__(self, method: str, options: Any, classes: int) -> None:
         self.method, self.options, self.classes = method, options, classes
@@ -82,7 +84,8 @@ class Classification(Task):
         targets = numbered(labels, classes)
 
         arrays, scores, truth = fit_and_hold_out(classifier, prepared, targets, groups)
-        calibration = Calibration.fit(scores, truth, least=getattr(options, "least_score", 0))
+        least = getattr(options, "least_score", 0)
+        calibration = Calibration.fit(scores, truth, least=least, wary=classifier.wary)
         return arrays | calibration.arrays() | {"classes": packed(classes)}
 
     def load(self, file: ModelFile) -> Model:

@@ -8,6 +8,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from clamor.errors import ClamorError
 from clamor.processors.analysers.catalogue import task_named
 from clamor.processors.analysers.examples import Labelled
+from clamor.processors.analysers.learning.chain import softmax
 from clamor.processors.analysers.texts import CLASSIFIERS, NETWORKS, statistical
 from clamor.processors.analysers.texts.dialects import standardized
 from clamor.processors.analysers.texts.words import words
@@ -106,3 +107,13 @@ def test_intents_are_learned_in_another_language_than_english():
     examples = [Labelled(example.text.translate(arabic), example.label) for example in themed()]
     [[found]] = loaded(train("intents", examples, encoder="auto"))(["the goal".translate(arabic)])
     assert found.label == "sport"
+
+
+@pytest.mark.parametrize("name", ["topics", "intents"])
+def test_text_that_only_brushes_a_subject_gets_no_confident_label(name):
+    aside = " ".join([*FILLERS, "goal"])
+    model = loaded(train(name, themed(300)))
+    [[brushed], [plain]] = model([aside, "the coach and the team of the league said goal"])
+    assert (plain.label, plain.score > 0.9) == ("sport", True)
+    assert softmax(model.scores([aside]).logits * model.calibration.scale).max() > 0.6
+    assert brushed.score < 0.5

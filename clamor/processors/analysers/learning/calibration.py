@@ -17,6 +17,8 @@ from clamor.processors.modelfile import ModelFile
 OUTSIDE = -1
 """The target of an example that belongs to no class."""
 _LEAST_OUTSIDERS = 5
+_SURE = 30.0
+"""Log odds."""
 _LEAST_SPREAD = 0.05
 """A signal that hardly varied in training must not weigh much when it does."""
 
@@ -40,21 +42,33 @@ class Calibration(NamedTuple):
     """Logistic weights for the chance that an input belongs to any class."""
     least: Array
     """The least chance of a label that is given."""
+    cap: Array
+    """Logistic weights for the highest score that a label's lead can earn. No label changes."""
 
     @classmethod
     def fit(
-        cls, scores: Scores, targets: Array, outside_share: float = 0.1, least: float = 0
+        cls,
+        scores: Scores,
+        targets: Array,
+        outside_share: float = 0.1,
+        least: float = 0,
+        wary: bool = False,
     ) -> Self:
-        """`outside_share` is how much of future input is taken to belong to no class."""
+        """`outside_share` is how much of future input is taken to belong to no class.
+
+        With no examples of such input, a `wary` model doubts a label with an unusually small lead.
+        """
         inside = targets != OUTSIDE
         scale = np.array([_scale(scores.logits[inside], targets[inside])])
         low, usual = np.quantile(scores.familiarity[inside], [0.01, 0.5], axis=0)
         fence = np.maximum(np.minimum(low - (usual - low) / 2, 0.7 * low), low / 3)
         signals = _signals(scores, softmax(scores.logits * scale))
-        gate = np.append(np.zeros(signals.shape[1]), 30)
+        gate, cap = np.append(np.zeros(signals.shape[1]), _SURE), np.array([0, _SURE])
         if (~inside).sum() >= _LEAST_OUTSIDERS:
             gate = logistic(signals, inside, 1 - outside_share)
-        return cls(scale, fence.astype(np.float64), gate, np.array([least], np.float64))
+        elif wary:
+            cap = _cap(_lead(scores.logits[inside]))
+        return cls(scale, fence.astype(np.float64), gate, np.array([least], np.float64), cap)
 
     @classmethod
     def load(cls, file: ModelFile, measures: int = 1) -> Self:
@@ -62,7 +76,7 @@ class Calibration(NamedTuple):
         fence = file.array("fence", np.float64, measures)
         gate = file.array("gate", np.float64, len(fence) + 3)
         scale, least = (file.array(key, np.float64, 1) for key in ("scale", "least"))
-        return cls(scale, fence, gate, least)
+        return cls(scale, fence, gate, least, file.array("cap", np.float64, 2))
 
     def arrays(self) -> Arrays:
         return self._asdict()
@@ -76,6 +90,7 @@ class Calibration(NamedTuple):
         inside = chance_of(self.gate, _signals(scores, chances))
         best = chances.max(axis=1) * inside
         known = self.familiar(scores.familiarity) & (best >= np.maximum(1 - inside, self.least))
+        best = np.minimum(best, chance_of(self.cap, _lead(scores.logits)[:, None]))
         return np.where(known, chances.argmax(axis=1), OUTSIDE), np.where(known, best, 0)
 
     def findings(self, scores: Scores, classes: Sequence[str]) -> list[Finding]:
@@ -99,8 +114,19 @@ def chance_of(weights: Array, signals: Array) -> Array:
 
 
 def _signals(scores: Scores, chances: Array) -> Array:
-    top = scores.logits.max(axis=1) - scores.logits.mean(axis=1)
-    return np.column_stack([chances.max(axis=1), top, scores.familiarity])
+    return np.column_stack([chances.max(axis=1), _lead(scores.logits), scores.familiarity])
+
+
+def _lead(logits: Array) -> Array:
+    """Unlike the best class's chance, this is small when there is little to say for any class."""
+    return np.asarray(logits.max(axis=1) - logits.mean(axis=1))
+
+
+def _cap(leads: Array) -> Array:
+    """Even odds at a lead that one example in fifty falls short of, and no doubt at a usual one."""
+    low, usual = np.quantile(leads.astype(np.float64), [0.02, 0.5])
+    low = min(low, usual / 2)
+    return np.array([1, -low]) * 8 / max(usual - low, 1e-6)
 
 
 def _scale(logits: Array, targets: Array) -> float:

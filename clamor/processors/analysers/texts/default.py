@@ -39,6 +39,8 @@ _PROBE = "Is this the encoder that the model was trained with?"
 class Articles(Classifier):
     """A linear SVM on features weighted by how well they tell classes apart, plus naive Bayes."""
 
+    wary = True
+
     def fit(self, prepared: Sequence[str], targets: Array) -> Arrays:
         from scipy.sparse import diags
         from sklearn.svm import LinearSVC
@@ -80,6 +82,8 @@ class Request(NamedTuple):
 
 class Requests(Classifier):
     """A network with one hidden layer, on n-grams and, with an encoder, on a sentence vector."""
+
+    wary = True
 
     def prepare(self, inputs: Sequence[str]) -> list[Request]:
         texts = [with_skeletons(standardized(text[:LONGEST])) for text in inputs]
