@@ -1,5 +1,6 @@
 """What the analysers learn from."""
 
+import unicodedata
 from typing import NamedTuple
 
 
@@ -45,4 +46,5 @@ class Clip(NamedTuple):
 
 
 def titled(title: str | None, text: str) -> str:
-    return f"{title}\n{text}" if title else text
+    """With accents composed, since some PDFs and systems write `é` as two characters."""
+    return unicodedata.normalize("NFC", f"{title}\n{text}" if title else text)

@@ -47,7 +47,7 @@ class Labels(Processor[str, Document]):
 
     def _labels(self, task: str, documents: Sequence[tuple[Document, str]]) -> Iterator[Label]:
         name, _, model = self._models[task]
-        texts = [titled(d.title if task in _TITLED else None, d.text) for d, _ in documents]
+        texts = [titled(d.title, d.text) if task in _TITLED else d.text for d, _ in documents]
         for (document, digest), findings in zip(documents, model(texts), strict=True):
             about = document.document_id, document.source, task
             for part, finding in enumerate(findings):

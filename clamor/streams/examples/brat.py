@@ -1,6 +1,7 @@
 """Annotations in brat's standoff format: NAME.ann beside NAME.txt."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from clamor.errors import ClamorError
@@ -32,6 +33,7 @@ def read_brat(path: Path) -> Essay:
 
 def role(name: str) -> str:
     """`MajorClaim` and `major_claim` are `major claim`."""
+    name = unicodedata.normalize("NFKC", name)
     return " ".join(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name).lower().split())
 
 

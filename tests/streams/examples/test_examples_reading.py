@@ -137,3 +137,7 @@ def test_a_file_is_read_up_to_its_limits(read, monkeypatch, limit, content):
 def test_a_stray_line_above_json_is_not_taken_for_a_header(read):
     with pytest.raises(ClamorError, match="line 1: it is not a JSON object"):
         read("# exported today\n" + jsonl(*ROWS), name="data.jsonl")
+
+
+def test_accents_are_the_same_however_they_were_typed(read):
+    assert read("text,label\ncafe\u0301,e\u0301te\u0301\n") == [Labelled("caf\xe9", "\xe9t\xe9")]

@@ -126,7 +126,7 @@ def _cap(leads: Array) -> Array:
     """Even odds at a lead that one example in fifty falls short of, and no doubt at a usual one."""
     low, usual = np.quantile(leads.astype(np.float64), [0.02, 0.5])
     low = min(low, usual / 2)
-    return np.array([1, -low]) * 8 / max(usual - low, 1e-6)
+    return np.asarray(np.array([1, -low]) * 8 / max(usual - low, 1e-6))
 
 
 def _scale(logits: Array, targets: Array) -> float:
