@@ -1,10 +1,14 @@
 """Every setting, declared once. Options, CLAMOR_* variables and clamor.toml follow from this."""
 
+import logging
 import os
+import re
 import tomllib
 from collections.abc import Mapping
+from configparser import ConfigParser
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, get_args, get_origin
 
 import msgspec
 from msgspec import Meta, Struct
@@ -145,16 +149,53 @@ class Settings(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True):
 
 def load_settings(options: Mapping[str, object], file: Path | None = None) -> Settings:
     """Options win over CLAMOR_* variables, which win over the file (default: ./clamor.toml)."""
-    values = _from_file(file) | _from_environment() | dict(options)
-    for name in _LISTS:
-        if isinstance(values.get(name), str):
-            values[name] = [values[name]]
-    if "ratio" in values:
-        values["ratio"] = with_leading_zero(values["ratio"])
+    values: dict[str, object] = {}
+    for layer in (_from_file(file), _from_environment(), options):
+        if not _LENGTHS.isdisjoint(layer):
+            values = {name: value for name, value in values.items() if name not in _LENGTHS}
+        values |= {name: _as_meant(name, value) for name, value in layer.items()}
     try:
         return msgspec.convert(values, Settings, strict=False)
     except msgspec.ValidationError as error:
         raise ClamorError(f"Bad setting: {str(error).replace('`$.', '`')}") from None
+
+
+def choices(name: str) -> list[str]:
+    """The values that a setting may have, if they are few."""
+    kind = get_args(FIELDS[name].type)[0]
+    literals = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)
+    return [value for literal in literals for value in get_args(literal)]
+
+
+def _as_meant(name: str, value: object) -> object:
+    """Take a value as people write it."""
+    if name not in FIELDS:
+        likely = "".join(f" Did you mean `{near}`?" for near in get_close_matches(name, FIELDS, 1))
+        flat = " Settings stand at the top, under no [section]." * isinstance(value, dict)
+        raise ClamorError(f"There is no setting `{name}`.{flat or likely}")
+    if name in _LISTS:
+        several = value if isinstance(value, list | tuple) else [value]
+        return [_one(name, each) for each in several]
+    return _one(name, value)
+
+
+def _one(name: str, value: object) -> object:
+    if isinstance(value, os.PathLike) or type(value) is int:
+        value = str(value)  # as an option would give it, which suits a port as well as a count
+    if not isinstance(value, str) or name in SECRETS:
+        return value
+    if re.search(r"[\0-\x1f]", value := value.strip()):
+        raise ClamorError(
+            f"The setting `{name}` has a control character. In TOML, put a Windows path in 'single "
+            "quotes', or its backslashes become escapes."
+        )
+    if allowed := {choice.lower(): choice for choice in choices(name)}:
+        if value.lower() not in allowed:
+            raise ClamorError(f"`{name}` is one of {', '.join(allowed.values())}, not {value!r}.")
+        return allowed[value.lower()]
+    if isinstance(FIELDS[name].default, bool):
+        return ConfigParser.BOOLEAN_STATES.get(value.lower(), value)
+    return with_leading_zero(value) if name == "ratio" else value
 
 
 def with_leading_zero(value: object) -> object:
@@ -165,6 +206,8 @@ def with_leading_zero(value: object) -> object:
 FIELDS = {field.name: field for field in msgspec.structs.fields(Settings)}
 SECRETS = [name for name, field in FIELDS.items() if get_args(field.type)[1].extra]
 _LISTS = [name for name, field in FIELDS.items() if isinstance(field.default, tuple)]
+_LENGTHS = {"sentences", "words", "ratio"}
+"""Three ways to say one thing, so each overrides the others."""
 
 
 def _from_file(file: Path | None) -> dict[str, object]:
@@ -172,12 +215,17 @@ def _from_file(file: Path | None) -> dict[str, object]:
         return _from_file(Path("clamor.toml")) if Path("clamor.toml").exists() else {}
     try:
         values = tomllib.loads(file.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, RecursionError) as error:
         raise ClamorError(f"Cannot read the settings in {file}: {error}") from None
     return {name.lower().replace("-", "_"): value for name, value in values.items()}
 
 
 def _from_environment() -> dict[str, object]:
+    known = [name.upper() for name in (*FIELDS, "config")]
+    for name in (name.removeprefix("CLAMOR_") for name in os.environ if name.startswith("CLAMOR_")):
+        if name not in known:
+            near = "".join(f" Did you mean CLAMOR_{n}?" for n in get_close_matches(name, known, 1))
+            logging.getLogger(__name__).warning("CLAMOR_%s is no setting.%s", name, near)
     return {
         name: value.split(",") if name in _LISTS else value
         for name in Settings.__struct_fields__

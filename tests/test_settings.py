@@ -25,7 +25,16 @@ def test_options_win_over_variables_which_win_over_the_file(tmp_path, monkeypatc
 
 @pytest.mark.parametrize(
     ("toml", "message"),
-    [("brokr = 'a'", "unknown field `brokr`"), ("partitions = 0", "partitions"), ("db", "line 1")],
+    [
+        ("brokr = 'a'", "no setting `brokr`. Did you mean `broker`"),
+        ("[kafka]\nbroker = 'a:1'", "under no .section"),
+        ("partitions = 0", "partitions"),
+        ("db", "line 1"),
+        ("summarizer = 'led'", "one of auto, lead"),
+        (r'db = "D:\news\tweets.db"', "single quotes"),
+        ("db = " + "[" * 5000, "Cannot read"),
+    ],
+    ids=lambda text: text[:20],
 )
 def test_a_bad_file_names_the_cause(tmp_path, toml, message):
     (tmp_path / "clamor.toml").write_text(toml + "\n")
@@ -43,3 +52,29 @@ def test_secrets_are_masked():
 
 def test_a_share_needs_no_leading_zero():
     assert (load_settings({"ratio": ".3"}).ratio, setup_of({"loss": ".1"}).loss) == (0.3, 0.1)
+
+
+def test_values_are_taken_as_people_write_them(tmp_path, monkeypatch):
+    (tmp_path / "clamor.toml").write_text("summarizer = 'LEAD'\nmetrics = 9000\nkafka_tls = 'yes'")
+    monkeypatch.setenv("CLAMOR_ALERT", "Bot, campaign")
+    monkeypatch.setenv("CLAMOR_PUBLISH", "Off")
+    monkeypatch.setenv("CLAMOR_TOPIC_PREFIX", "news\r")  # from a .env file saved on Windows
+    assert load_settings({"db": tmp_path}) == Settings(
+        db=str(tmp_path),
+        summarizer="lead",
+        metrics="9000",
+        kafka_tls=True,
+        publish=False,
+        topic_prefix="news",
+    )
+
+
+def test_a_length_overrides_one_in_other_units(tmp_path):
+    (tmp_path / "clamor.toml").write_text("sentences = 5")
+    assert load_settings({"words": "80"}) == Settings(words=80)
+
+
+def test_a_misspelt_variable_is_pointed_out(monkeypatch, caplog):
+    monkeypatch.setenv("CLAMOR_BROKERS", "a:1")
+    load_settings({})
+    assert "CLAMOR_BROKERS is no setting. Did you mean CLAMOR_BROKER?" in caplog.text
