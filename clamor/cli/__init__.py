@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from clamor.errors import ClamorError
+from clamor.streams.garbage import collect_seldom
 
 COMMANDS = {
     "call": "call",
@@ -44,6 +45,7 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        collect_seldom()
         try:
             return super().invoke(ctx)
         except ClamorError as error:

@@ -3,12 +3,13 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, get_args
 
 import click
 
 from clamor.errors import ClamorError
-from clamor.settings import FIELDS, load_settings
+from clamor.events import KINDS
+from clamor.settings import FIELDS, choices, load_settings
 from clamor.streams.logs import mask
 
 SUMMARIES = ("summarizer", "sentences", "words", "ratio", "point_of_view", "abstractive_model")
@@ -35,6 +36,12 @@ KAFKA = (
 )
 
 Command = Callable[..., None]
+
+kind_option = click.option(
+    "--kind",
+    type=click.Choice(KINDS),
+    help="What the files hold, where that is ambiguous.  [default on a pipe: posts]",
+)
 
 
 def with_settings(*names: str) -> Callable[[Command], Command]:
@@ -72,9 +79,9 @@ _CONFIG = click.option(
 
 def _option(name: str) -> Callable[[Command], Command]:
     field, flag = FIELDS[name], name.replace("_", "-")
-    kind, text = get_args(field.type)[0], get_args(field.type)[1].description
-    if get_origin(kind) is Literal:
-        text += f" One of: {', '.join(get_args(kind))}."
+    text = get_args(field.type)[1].description
+    if allowed := choices(name):
+        text += f" One of: {', '.join(allowed)}."
     if isinstance(field.default, bool):
         return click.option(f"--{flag}/--no-{flag}", default=None, help=text)
     multiple = isinstance(field.default, tuple)

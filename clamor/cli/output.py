@@ -16,9 +16,8 @@ from clamor.streams.logs import printable
 
 if TYPE_CHECKING:
     from clamor.streams.commit import Tally
-    from clamor.streams.kind import Kind
 
-_LONGEST_CELL = 300
+_LONGEST_CELL = 1000
 
 
 def note(text: str) -> None:
@@ -30,14 +29,21 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def summary(tallies: "Mapping[Kind, Tally]") -> str:
+def summary(tallies: "Mapping[str, Tally]") -> str:
     """A line for each kind of which anything came."""
-    lines = [_summary(kind.noun, tally) for kind, tally in tallies.items() if any(astuple(tally))]
+    lines = [_summary(kind, tally) for kind, tally in tallies.items() if any(astuple(tally))]
     return "\n".join(lines) or "Stored nothing, 0 rejected."
 
 
-def _summary(noun: str, tally: "Tally") -> str:
-    parts = [f"Stored {counted(tally.stored, noun)}"]
+def amount(kind: str, tally: "Tally") -> str:
+    """How much was stored. Sound goes by its length, since a frame has no fixed one."""
+    if kind == "audio":
+        return f"{tally.seconds:,.1f} s of audio"
+    return counted(tally.stored, kind.removesuffix("s"))
+
+
+def _summary(kind: str, tally: "Tally") -> str:
+    parts = [f"Stored {amount(kind, tally)}"]
     if tally.known:
         parts.append(f"{tally.known:,} already known")
     if tally.deleted:

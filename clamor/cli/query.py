@@ -1,4 +1,3 @@
-import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -177,12 +176,9 @@ def sql(settings: Settings, statement: str, seconds: float, form: str) -> None:
 
 @contextmanager
 def _results(settings: Settings, create: bool = False) -> Iterator["Results"]:
-    gc.disable()  # going through what is imported takes a fifth of a short command's time
     from clamor.api import Results
     from clamor.storage.store import Store
 
-    gc.freeze()
-    gc.enable()
     announced = set()
 
     def announce(view: "View", done: int, total: int) -> None:

@@ -1,7 +1,6 @@
 import click
 
-from clamor.cli.inputs import for_each_file, kind_option
-from clamor.cli.options import PROCESSING, with_settings
+from clamor.cli.options import PROCESSING, kind_option, with_settings
 from clamor.cli.output import counted, note, summary
 from clamor.errors import ClamorError
 from clamor.settings import Settings
@@ -26,31 +25,19 @@ def run(settings: Settings, paths: tuple[str, ...], kind: str | None, again: boo
 def process(
     settings: Settings, paths: tuple[str, ...], kind: str | None = None, again: bool = False
 ) -> None:
-    from clamor.storage.store import Store
+    from clamor.api import processing
     from clamor.streams import logs
-    from clamor.streams.files import find_files
-    from clamor.streams.pipeline import collect_seldom
-    from clamor.streams.runner import Runner
 
     logs.configure(settings)
-    collect_seldom()
-    find_files(paths)  # a mistyped path should not leave a new database behind
-    with (
-        Store.open(settings.db, create=bool(paths)) as store,
-        Runner(store, settings, again) as job,
-    ):
-        if paths:
-            for_each_file(paths, kind, job.read)
-        else:
-            job.read_stored_posts()
-
-    if job.unchanged:
-        note(f"Nothing new in {counted(job.unchanged, 'file')} already read.")
-    if job.other_setup:
+    report = processing.process(settings, paths, kind, again)
+    for line in report.unreadable:
+        note(f"Not read: {line}")
+    if report.unchanged:
+        note(f"Nothing new in {counted(report.unchanged, 'file')} already read.")
+    if report.other_setup:
         note("The model or settings have changed since. Add --again to reprocess with them.")
     if again:
         note("Reprocessed with the current models and settings.")
-    click.echo(summary(job.tallies))
-    read = any(tally.stored or tally.known or tally.deleted for tally in job.tallies.values())
-    if paths and not (read or job.unchanged):
+    click.echo(summary(report.tallies))
+    if paths and not report.read_any:
         raise ClamorError("Nothing could be read.")

@@ -1,13 +1,12 @@
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
-from clamor.cli.inputs import Progress, for_each_file, kind_option
-from clamor.cli.options import KAFKA, with_settings
-from clamor.cli.output import counted, note
-from clamor.errors import ClamorError
+from clamor.cli.options import KAFKA, kind_option, with_settings
+from clamor.cli.output import amount, counted, note
+from clamor.errors import ClamorError, TooLarge
 from clamor.settings import Settings
 
 
@@ -25,12 +24,16 @@ def send(settings: Settings, paths: tuple[str, ...], kind: str | None, rate: flo
     """Put files, folders or - (standard input) on Kafka."""
     from clamor.events import Delete
     from clamor.streams import logs
+    from clamor.streams.commit import Tally
+    from clamor.streams.files import find_files
+    from clamor.streams.inputs import Progress, for_each_file
     from clamor.streams.kind import Kind
     from clamor.streams.sender import Sender
 
     logs.configure(settings)
     senders: dict[Kind, Sender] = {}
-    sent: dict[Kind, Counter[str]] = defaultdict(Counter)
+    sent: dict[Kind, Tally] = defaultdict(Tally)
+    too_large: list[TooLarge] = []
 
     def read(kind: Kind, path: Path, progress: Progress) -> None:
         for batch in kind.read_file(path, progress=progress):
@@ -38,23 +41,26 @@ def send(settings: Settings, paths: tuple[str, ...], kind: str | None, rate: flo
                 senders[kind] = stack.enter_context(Sender(settings, rate, kind.name))
             for error in (refused := senders[kind].send(batch)):
                 note(f"Not sent: {error}")
+            too_large.extend(refused)
             deletes = sum(isinstance(event, Delete) for event in batch.events)
-            others = len(batch.events) - deletes - len(refused)
-            sent[kind].update(refused=len(refused))
-            sent[kind].update(events=others, deletes=deletes, rejects=len(batch.rejects))
+            sent[kind] += Tally(
+                stored=len(batch.events) - deletes - len(refused),
+                deleted=deletes,
+                rejected=len(batch.rejects),
+                seconds=kind.seconds(batch.events),
+            )
 
     with ExitStack() as stack:
-        for_each_file(paths, kind, read)
-    for what, count in sent.items():
-        click.echo(_summary(what.noun, senders[what].topic.name, count))
-    if too_large := sum(count["refused"] for count in sent.values()):
-        raise ClamorError(f"Not all was sent: {too_large:,} too large for Kafka.")
-    if not any(count["events"] or count["deletes"] for count in sent.values()):
+        for line in for_each_file(find_files(paths), kind, read):
+            note(f"Not read: {line}")
+    for what, tally in sent.items():
+        deletes = f" and {counted(tally.deleted, 'delete')}" if tally.deleted else ""
+        hint = " A worker stores them: see `clamor query rejects`." if tally.rejected else ""
+        click.echo(
+            f"Sent {amount(what.name, tally)}{deletes} to {senders[what].topic.name}, "
+            f"{tally.rejected:,} rejected.{hint}"
+        )
+    if too_large:
+        raise ClamorError(f"Not all was sent: {len(too_large):,} too large for Kafka.")
+    if not any(tally.stored or tally.deleted for tally in sent.values()):
         raise ClamorError("Nothing could be read.")
-
-
-def _summary(noun: str, topic: str, count: Counter[str]) -> str:
-    deletes = f" and {counted(count['deletes'], 'delete')}" if count["deletes"] else ""
-    hint = " A worker stores them: see `clamor query rejects`." if count["rejects"] else ""
-    sent = counted(count["events"], noun) + deletes
-    return f"Sent {sent} to {topic}, {count['rejects']:,} rejected.{hint}"

@@ -106,7 +106,7 @@ class _SQLite(Bulk):
     ) -> Iterator[tuple[str, tuple[Any, ...]]]:
         flat = tuple(chain.from_iterable(zip(*(self._write(*pair) for pair in given), strict=True)))
         width, start = len(given), 0
-        for height in (256, 32, 4, 1):  # few shapes, so that each stays compiled
+        for height in (256, 64, 32, 16, 8, 4, 2, 1):  # few shapes, so that each stays compiled
             size = height * width
             while start + size <= len(flat):
                 yield _values(width, height), flat[start : start + size]

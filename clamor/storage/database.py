@@ -55,7 +55,7 @@ class Database:
         self.path = Path(url.database or "") if self.sqlite else None
         self.name = str(self.path or url.set(query={}).render_as_string(hide_password=True))
         arguments: dict[str, Any] = (
-            {"timeout": 5, "cached_statements": 256}
+            {"timeout": 5, "cached_statements": 512}
             if self.sqlite
             else {
                 "client_encoding": "utf8",

@@ -52,5 +52,5 @@ class Positions:
         if written != len(moves):
             raise PositionMoved(", ".join(move.source for move in moves))
 
-    def forget(self, source: str) -> None:
-        self._bulk.delete(positions, {"source": [source]})
+    def forget(self, sources: Sequence[str]) -> None:
+        self._bulk.delete(positions, {"source": sources})

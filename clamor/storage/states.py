@@ -1,6 +1,7 @@
 """Each processor's state for each key."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from clamor.events import Key
@@ -22,11 +23,19 @@ class States:
         self._bulk = bulk
         self._stamp = stamp
 
-    def load(self, processor: str, keys: Collection[Key]) -> Loaded:
-        wanted = ("scope", "key", "data", "version", "stored_at")
-        scopes, ids, *fields = self._bulk.select(states, wanted, _where(processor, keys))
+    def load(self, processors: Sequence[str], keys: Collection[Key]) -> list[Loaded]:
+        """One statement serves all the processors, which counts in a small batch."""
+        wanted = ("processor", "scope", "key", "data", "version", "stored_at")
+        owners, scopes, ids, *fields = self._bulk.select(
+            states, wanted, columns(("scope", "key"), keys)
+        )
         found = list(zip(scopes, ids, strict=True))
-        return Loaded(*(dict(zip(found, values, strict=True)) for values in fields))
+
+        def of(processor: str) -> Loaded:
+            own = list(map(processor.__eq__, owners))
+            return Loaded(*(dict(compress(zip(found, f, strict=True), own)) for f in fields))
+
+        return list(map(of, processors))
 
     def swap(
         self,
@@ -38,6 +47,8 @@ class States:
         """Make `data` the states, provided that the rows still have the `stamps` they were read
         with. A key that has a stamp and no data loses its state.
         """
+        if not data and not stamps:
+            return
 
         def values(keys: list[Key]) -> Columns:
             return {

@@ -1,7 +1,7 @@
 """What every source hands to the pipeline."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Generic, NamedTuple
 
 from typing_extensions import TypeVar
@@ -51,3 +51,14 @@ class Batch(Generic[E]):
         self.events += other.events
         self.rejects += other.rejects
         self.gaps += other.gaps
+
+
+def joined(batches: Sequence[Batch[E]]) -> Batch[E]:
+    """One batch for several, which must each be of another source."""
+    places = [(b.locate, n) for b in batches for n in b.records or range(len(b.events))]
+    whole = Batch[E](lambda n: places[n][0](places[n][1]))
+    for batch in batches:
+        whole.extend(replace(batch, records=[]), len(whole.events))
+        whole.moves += batch.moves
+        whole.resolved += batch.resolved
+    return whole

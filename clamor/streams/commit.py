@@ -32,6 +32,8 @@ class Tally:
     """Events that had been stored before, or whose post is deleted."""
     deleted: int = 0
     rejected: int = 0
+    seconds: float = 0
+    """Of the sound in the stored events."""
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(*map(sum, zip(astuple(self), astuple(other), strict=True)))
@@ -96,7 +98,8 @@ class Commit:
         session.log(len(batch.events), len(rejects))
         others = intake.new, intake.edited, intake.deleted, intake.clashing
         known = len(batch.events) - sum(map(len, others))
-        return Tally(len(self._new) + len(intake.edited), known, len(intake.deleted), len(rejects))
+        stored, seconds = len(self._new) + len(intake.edited), self._job.kind.seconds(self._new)
+        return Tally(stored, known, len(intake.deleted), len(rejects), seconds)
 
     def _process(
         self, session: Session, again: Sequence[Post], streak: Streak

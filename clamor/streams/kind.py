@@ -54,6 +54,8 @@ class Kind:
     read_file: FileReader
     claims: Callable[[Path], bool] = lambda path: True
     """Whether a regular file is of this kind. It must be quick, and import nothing heavy."""
+    seconds: Callable[[Sequence[Any]], float] = lambda events: 0
+    """How much sound some events hold."""
     topic_config: Mapping[str, str] = field(default_factory=dict)
     record_bytes: int = 250_000
     """Events share a Kafka record up to this size. A worker's batch is one record or more."""

@@ -1,6 +1,5 @@
 """The one path for every event, from files, feeds and Kafka alike."""
 
-import gc
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -23,14 +22,6 @@ from clamor.streams.work import Streak
 
 _CONTENDED_SECONDS = 5
 """After a conflict, take turns with the other writers for this long instead of racing them."""
-
-
-def collect_seldom() -> None:
-    """For a process that is all ours. A batch is many objects with no cycles among them, which
-    Python's collector would by default go through again and again.
-    """
-    gc.freeze()
-    gc.set_threshold(100_000, 10, 10)
 
 
 class Pipeline:

@@ -1,30 +1,45 @@
-"""Feeds the pipeline from files, stored posts or stored rejects, with no broker."""
+"""Feeds the pipeline from files or stored posts, with no broker."""
 
 import math
-import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import partial
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from msgspec.structs import replace
-
-from clamor.events import KINDS
-from clamor.results import Reject
 from clamor.settings import Settings
-from clamor.storage import query
 from clamor.storage.positions import PositionMoved
 from clamor.storage.store import Store
-from clamor.streams.batch import Batch, Origin
+from clamor.streams.batch import Batch
+from clamor.streams.bundle import Bundle
 from clamor.streams.commit import STORED_POSTS, Tally
 from clamor.streams.files import source_name
+from clamor.streams.inputs import Progress, for_each_file
 from clamor.streams.kind import Kind
 from clamor.streams.pipeline import Pipeline
 
 _OUTAGE_SECONDS = 60
 """A file can be resumed, so give up on the database in the end. A pipe cannot, so wait."""
+_SMALL_FILE = 1 << 20
+
+
+@dataclass
+class Report:
+    tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
+    """For each kind of event."""
+    unreadable: list[str] = field(default_factory=list)
+    """Files, each with the reason."""
+    unchanged: int = 0
+    """Files that were read before, and hold nothing more."""
+    other_setup: bool = False
+    """Whether a file was first read with another model or other settings."""
+
+    @property
+    def read_any(self) -> bool:
+        tallies = self.tallies.values()
+        return bool(self.unchanged) or any(t.stored or t.known or t.deleted for t in tallies)
 
 
 class Runner:
@@ -34,15 +49,12 @@ class Runner:
     """
 
     def __init__(self, store: Store, settings: Settings, again: bool = False) -> None:
-        self.tallies: dict[Kind, Tally] = defaultdict(Tally)
-        self.unchanged = 0
-        """Files that were read before, and hold nothing more."""
-        self.other_setup = False
-        """Whether a file was first read with another model or other settings."""
+        self.report = Report()
         self._store = store
         self._settings = settings
         self._again = again
         self._pipelines: dict[str, Pipeline] = {}
+        self._bundles: dict[Kind, Bundle] = defaultdict(Bundle)
         self._background = ExitStack()
 
     def __enter__(self) -> Self:
@@ -53,24 +65,14 @@ class Runner:
         for pipeline in () if error else self._pipelines.values():
             pipeline.drain()
 
-    def read(self, kind: Kind, path: Path, progress: Callable[[int], None] | None = None) -> None:
-        """Store what a file holds beyond its stored position."""
-        pipeline, source = self._pipeline(kind.name), source_name(path)
-        pipeline.patience.seconds = _OUTAGE_SECONDS if path.is_file() else math.inf
+    def read_files(self, files: Sequence[Path], kind: str | None = None) -> None:
+        """Store what the files hold beyond their stored positions."""
         if self._again:
             with self._store.writing() as session:
-                session.positions.forget(source)
-        while True:
-            with self._store.reading() as session:
-                position = session.positions.get([source]).get(source)
-                self.other_setup |= session.positions.setup(source) not in (None, pipeline.setup)
-            try:
-                for batch in kind.read_file(path, position, progress=progress):
-                    self.tallies[kind] += pipeline.submit(batch)
-            except PositionMoved:
-                continue  # another `clamor run` is reading the same file
-            self.unchanged += position is not None and self._store.position(source) == position
-            return
+                session.positions.forget(list(map(source_name, files)))
+        self.report.unreadable += for_each_file(files, kind, self._read)
+        for each in self._bundles:
+            self._store_bundle(each)
 
     def read_stored_posts(self) -> None:
         pipeline, arrival = self._pipeline("posts"), 0
@@ -81,43 +83,51 @@ class Runner:
                 return
             arrival = reached
             batch = Batch(lambda _: STORED_POSTS, events=posts)
-            self.tallies[pipeline.kind] += pipeline.submit(batch)
+            self.report.tallies["posts"] += pipeline.submit(batch)
+
+    def _read(
+        self, kind: Kind, path: Path, progress: Progress | None = None, alone: bool = False
+    ) -> None:
+        pipeline, source = self._pipeline(kind.name), source_name(path)
+        with self._store.reading() as session:
+            position = session.positions.get([source]).get(source)
+            if position and session.positions.setup(source) != pipeline.setup:
+                self.report.other_setup = True
+        batches = kind.read_file(path, position, progress=progress)
+        if path.is_file() and path.stat().st_size <= _SMALL_FILE and not alone:
+            ahead = list(islice(batches, 2))
+            if len(ahead) == 1:
+                if self._bundles[kind].add(path, ahead[0]):
+                    self._store_bundle(kind)
+                return
+            batches = chain(ahead, batches)
+        pipeline.patience.seconds = _OUTAGE_SECONDS if path.is_file() else math.inf
+        unchanged = position is not None
+        while True:
+            try:
+                for batch in batches:
+                    unchanged = False
+                    self._store_bundle(kind)  # so that events keep their order
+                    self.report.tallies[kind.name] += pipeline.submit(batch)
+                break
+            except PositionMoved:  # another `clamor run` is reading the same file
+                batches = kind.read_file(path, self._store.position(source), progress=progress)
+                unchanged = True
+        self.report.unchanged += unchanged
+
+    def _store_bundle(self, kind: Kind) -> None:
+        if not (paths := list(self._bundles[kind].paths)):
+            return
+        try:
+            self.report.tallies[kind.name] += self._bundles[kind].submit(self._pipeline(kind.name))
+        except PositionMoved:
+            for path in paths:
+                self._read(kind, path, alone=True)
 
     def _pipeline(self, kind: str) -> Pipeline:
         if kind not in self._pipelines:
             pipeline = Pipeline(self._store, self._settings, kind=kind, again=self._again)
+            pipeline.patience.seconds = _OUTAGE_SECONDS
             self._background.enter_context(pipeline.background())
             self._pipelines[kind] = pipeline
         return self._pipelines[kind]
-
-
-def retry_rejects(
-    store: Store, settings: Settings, source: str | None = None, reject_id: str | None = None
-) -> dict[Kind, Tally]:
-    """Read the stored rejects anew. Those that fail again stay, with today's reason."""
-    settings = replace(settings, max_failures=sys.maxsize)  # failures in a row are expected here
-    publish = settings.publish and settings.broker is not None
-    tallies = {}
-    pages = partial(query.reject_pages, store, source=source, reject_id=reject_id)
-    for rejects in pages("messages"):
-        with store.writing() as session:
-            session.outbox.add([(reject.source, reject.payload) for reject in rejects])
-            session.remove(rejects)
-    for kind in (kind for kind in KINDS if any(pages(kind))):
-        # A post that failed while its account was rebuilt is stored already, so rebuild again.
-        pipeline = Pipeline(store, settings, kind=kind, again=kind == "posts", publish=publish)
-        batches = (_batch_of(pipeline.kind, r) for r in pages(kind))
-        tallies[pipeline.kind] = sum(map(pipeline.submit, batches), Tally())
-        pipeline.drain()
-    return tallies
-
-
-def _batch_of(kind: Kind, rejects: list[Reject]) -> Batch[Any]:
-    """A reject with no payload only points at a file, and stays as it is."""
-    rejects = [reject for reject in rejects if reject.payload]
-    batch = kind.decode(
-        [reject.payload for reject in rejects],
-        lambda n: Origin(rejects[n].source, rejects[n].position),
-    )
-    batch.resolved = [reject.reject_id for reject in rejects]
-    return batch

@@ -54,10 +54,8 @@ class Work:
     ) -> None:
         self._processors = processors
         self._key = key
-        self._loaded = [
-            session.states.load(processor.name, keys if processor.state_type else ())
-            for processor in processors
-        ]
+        stateful = any(processor.state_type for processor in processors)
+        self._loaded = session.states.load([p.name for p in processors], keys if stateful else ())
         self.streak = streak
         self.results: list[Result] = []
         self.failures: list[tuple[Any, str]] = []

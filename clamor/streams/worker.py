@@ -24,11 +24,11 @@ from clamor.storage.database import Conflict, Unavailable
 from clamor.storage.store import Store
 from clamor.streams.broker import Broker
 from clamor.streams.commit import Tally
-from clamor.streams.kind import Kind
+from clamor.streams.garbage import collect_seldom
 from clamor.streams.lane import Lane
 from clamor.streams.logs import mask
 from clamor.streams.metrics import Check, Metrics, serve
-from clamor.streams.pipeline import Pipeline, collect_seldom
+from clamor.streams.pipeline import Pipeline
 
 log = logging.getLogger(__name__)
 _faust_log = logging.getLogger("faust")  # each service would announce itself in ours
@@ -98,7 +98,7 @@ def run_worker(
     until_idle: bool = False,
     only: Sequence[str] = (),
     pipeline: Callable[[Store], Pipeline] | None = None,
-) -> dict[Kind, Tally]:
+) -> dict[str, Tally]:
     """Process the topics until SIGTERM or SIGINT, or until caught up.
 
     A lane that fails leaves the others running, and its error is raised once they have ended.
@@ -123,7 +123,7 @@ def run_worker(
     for lane in lanes:
         if lane.failure:
             raise lane.failure
-    return {lane.kind: lane.tally for lane in lanes}
+    return {lane.kind.name: lane.tally for lane in lanes}
 
 
 def _first(

@@ -25,7 +25,7 @@ def _serve(settings: Settings, listener: socket.socket, announce: Callable[[str]
     import uvicorn  # only now, so that a wrong address is refused at once
 
     from clamor.storage.store import Store
-    from clamor.streams.pipeline import collect_seldom
+    from clamor.streams.garbage import collect_seldom
     from clamor.web.app import create_app
     from clamor.web.site import Site
 

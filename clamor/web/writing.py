@@ -14,7 +14,7 @@ from clamor.storage.database import Conflict
 from clamor.storage.filters import storable
 from clamor.streams.commit import Tally
 from clamor.streams.files.paths import Alias
-from clamor.streams.runner import retry_rejects
+from clamor.streams.rejects import retry_rejects
 from clamor.web.ingestion import Receipt
 from clamor.web.schemas import Schemas, as_json
 from clamor.web.site import Site

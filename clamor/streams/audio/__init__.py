@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from operator import attrgetter
 from pathlib import Path
 
-from clamor.events import AudioFrame
+from clamor.events import SAMPLE_RATE, AudioFrame
 from clamor.processors.voip.results import ONE_DAY
 from clamor.storage.positions import Position
 from clamor.streams.audio.signatures import claims
@@ -30,6 +30,7 @@ KIND = Kind(
     encode=encode,
     read_file=_read_file,
     claims=claims,
+    seconds=lambda frames: sum(len(frame.pcm) for frame in frames) / 2 / SAMPLE_RATE,
     topic_config=ONE_DAY,
     linger=0.002,
     watch=Silences,

@@ -1,9 +1,4 @@
-"""Clamor's results from Python. The command line and the server read them through this too.
-
-with connect("clamor.db") as results:
-    for account in results.query("accounts", verdict="bot", where=["posts>100"]):
-        print(account["account_id"], account["score"])
-"""
+"""Queries, search and labels."""
 
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
