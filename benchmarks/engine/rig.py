@@ -100,18 +100,18 @@ class Trial:
         self.topic = topic
         self.children: list[Child] = []
         self.db = db
-        self._broker, self.folder = broker, folder
+        self.broker, self.prefix, self.folder = broker, _prefix(topic), folder
         url = db if "://" in db else f"sqlite:///file:{db}?mode=ro&uri=true"
         self._engine = sa.create_engine(url, isolation_level="AUTOCOMMIT")
 
     def worker(self) -> list[str]:
         """The command for the default job."""
         command = [sys.executable, "-m", "clamor", "worker", "--metrics=off", f"--db={self.db}"]
-        return [*command, f"--broker={self._broker}", f"--topic-prefix={_prefix(self.topic)}"]
+        return [*command, f"--broker={self.broker}", f"--topic-prefix={self.prefix}"]
 
     def start(self, side: Side | None, *more: Path) -> Child:
         """Start one of benchmarks/jobs, or else `clamor worker` with its default job."""
-        command = side.command(self._broker, self.topic, self.db) if side else self.worker()
+        command = side.command(self.broker, self.topic, self.db) if side else self.worker()
         child = Child([*command, *more], self.folder / f"{secrets.token_hex(4)}.log", cwd=ROOT)
         self.children.append(child)
         return child
