@@ -4,6 +4,8 @@ import sys
 import msgspec
 import pytest
 
+from clamor.errors import ModelUnavailable
+from clamor.processors.voip.codecs import amrwb
 from clamor.processors.voip.processor import Calls, State
 from clamor.processors.voip.results import Call, CallAudio, CallPacket, CallSecond, StoredAudio
 from clamor.settings import Settings
@@ -114,3 +116,20 @@ def test_calls_that_share_a_batch_and_its_threads_sound_as_they_do_alone():
     together = Calls(Settings(publish_audio=True)).process(calls, {})
     alone = [Calls(Settings(publish_audio=True)).process({k: f}, {}) for k, f in calls.items()]
     assert together == [result for results in alone for result in results]
+
+
+def test_a_missing_library_blames_no_frame(monkeypatch):
+    monkeypatch.setattr(amrwb, "_files", lambda name: ())
+    amrwb._library.cache_clear()
+    with pytest.raises(ModelUnavailable, match="Install it with"):
+        run(call_frames("call", 0.1, codec="amr-wb"))
+
+
+def test_calls_past_the_limit_of_memory_are_rebuilt_with_exact_counts(monkeypatch):
+    monkeypatch.setattr("clamor.processors.voip.processor._MOST_LIVE", 3)
+    monkeypatch.setattr("clamor.processors.voip.processor._CALLS_AT_ONCE", 2)
+    calls = {("1", f"call-{n}"): call_frames(f"call-{n}", 0.2) for n in range(5)}
+    processor, states = Calls(Settings()), {}
+    processor.process({key: frames[:4] for key, frames in calls.items()}, states)
+    ended = only(Call, processor.process(dict(reversed(calls.items())), states))
+    assert [(call.frames, call.restarts) for call in ended] == [(10, 0)] * 3 + [(10, 1)] * 2
