@@ -194,7 +194,7 @@ class Results:
         done, total = 0, words.waiting(store)
         while done < total and words.any_waiting(store):
             start = time.monotonic()
-            done += patience(lambda: words.step(store))
+            done += patience(lambda: words.step(store)).rows
             self.progress(view, min(done, total), total)
             time.sleep((time.monotonic() - start) / 5)  # a worker's turn to write
         return True

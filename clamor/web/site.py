@@ -73,7 +73,7 @@ class Site(Results):
         """Whether there was anything to index."""
         indexes = map(index.of, self.indexed(self.searched()))
         steps = [each.step(self.store) for each in indexes if each.any_waiting(self.store)]
-        self.behind = index.STEP in steps
+        self.behind = any(step.full for step in steps)
         return bool(steps)
 
     async def in_turn(self, lane: str, work: Callable[..., T], *arguments: object) -> T:

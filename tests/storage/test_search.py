@@ -11,13 +11,14 @@ from clamor.api import Results
 from clamor.errors import BadRequest
 from clamor.events import Delete
 from clamor.processors.registry import result_types
-from clamor.processors.summaries.results import Summary
+from clamor.processors.summaries.results import DocumentText, Summary
 from clamor.settings import Settings
 from clamor.storage import upkeep
-from clamor.storage.search import terms
+from clamor.storage.search import index, terms
 from clamor.storage.store import Store
 from clamor.streams.batch import Batch
 from clamor.streams.pipeline import Pipeline
+from tests.documents import book
 from tests.posts import START, post
 
 TEXTS = [
@@ -82,6 +83,30 @@ def test_the_best_comes_first_with_its_words_marked(results):
     best, other = results.search("heron")
     assert [best.snippet[a:b] for a, b in best.marks] == ["Herons", "HERONS!"]
     assert (best.key, best.score > other.score) == ({"post_id": "p1", "platform": "x"}, True)
+
+
+def test_a_document_is_found_once_by_any_of_its_words(results, monkeypatch):
+    monkeypatch.setattr(index, "_STEP_CHARACTERS", 1000)
+    distinct = " ".join(f"w{n}" for n in range(70_000))
+    texts = {f"d{n}": book(200, n) for n in range(20)}
+    texts |= {"long": f"An otter. {distinct} The sea otter dives.", "short": "A sea otter."}
+    with results.store.writing() as session:
+        session.put(DocumentText(name, "file", text) for name, text in texts.items())
+        session.put([summary("short", "A sea otter."), DocumentText("none", "file", None)])
+    short, long = results.search('"sea otter"')
+    assert (short.what, long.what, long.key["document_id"]) == ("summaries", "documents", "long")
+    assert [long.snippet[a:b] for a, b in long.marks] == ["sea", "otter"]
+    assert (found(results, "w69999 dive"), found(results, '"otter sea"')) == (["long"], [])
+    assert results.query("documents", search="was").count() == 20
+
+
+def test_the_newest_matches_are_found_however_far_back_they_lie(results):
+    texts = ["otter" + " pike" * (n % 9 == 0) + " eel" * (n < 30) for n in range(1500)]
+    submit(results, *(post(n, text=text) for n, text in enumerate(texts, 10)))
+    for word in ("otter", "pike", "eel"):
+        every = [f"p{n}" for n, text in enumerate(texts, 10) if word in text]
+        hits = results.search(word, limit=100)
+        assert {hit.key["post_id"] for hit in hits} == set(every[-100:])
 
 
 def test_no_sign_in_the_words_raises(results):

@@ -45,6 +45,7 @@ class DocumentText(Result):
 
     table = "documents"
     key = ("document_id", "source")
+    searched = ("text",)
     brief = ("document_id", "source")
     bulky = True
 

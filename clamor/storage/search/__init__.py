@@ -1,1 +1,1 @@
-"""Full-text search: `terms` of a text, the `index` of them, and the `hits` for some words."""
+"""Full-text search: the `terms` of a text, their `index` and its `triggers`, and the `hits`."""

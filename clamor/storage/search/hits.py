@@ -1,17 +1,20 @@
 """Finds rows by their words, and ranks them."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from msgspec import Struct
 
 from clamor.errors import BadRequest
+from clamor.storage.bulk import Bulk
 from clamor.storage.clock import Clock
 from clamor.storage.search import index
-from clamor.storage.search.terms import phrases, terms
+from clamor.storage.search.terms import phrases, terms_of_each
 from clamor.storage.store import Store
 from clamor.storage.views import View
 
@@ -19,6 +22,7 @@ MAX_HITS = 1000
 RANKED = 100
 """How many of each view's newest matches are ranked, which bounds the time of a search."""
 
+_FIRST_BLOCKS, _MOST_BLOCKS = 1, 150
 _BEFORE, _SHOWN = 10, 40
 _RUN = re.compile(r"\S{1,200}")
 _K1, _B = 1.2, 0.75
@@ -37,10 +41,10 @@ class Hit(Struct):
 
 class _Match(NamedTuple):
     score: float
-    stored_at: int
+    age: int
+    """How many of its view's matches are newer."""
     view: View
-    key: Sequence[Any]
-    text: str
+    key: index.Key
 
 
 def find(
@@ -52,55 +56,85 @@ def find(
     if not (wanted := phrases(words)):
         return []
     with store.database.reading() as connection, Clock(connection, seconds).running():
-        found = [
-            m for view in views for m in _matches(connection, view, wanted, max(limit, RANKED))
-        ]
-    found.sort(key=lambda match: (match.score, match.stored_at, match.text), reverse=True)
-    marked = set(" ".join(wanted).split())
-    return [
-        Hit(view.name, dict(zip(view.key, key, strict=True)), *_snippet(text, marked), score)
-        for score, _, view, key, text in found[:limit]
-    ]
+        found = [m for view in views for m in _matches(connection, view, wanted, limit)]
+        best = sorted(_merged(found), key=lambda match: (-match.score, match.age))[:limit]
+        hits = dict(_hits(Bulk.on(connection), best, wanted))
+    return [hits[match] for match in best if match in hits]  # one may have been deleted just now
 
 
 def _matches(connection: sa.Connection, view: View, wanted: list[str], limit: int) -> list[_Match]:
-    sqlite, size = connection.dialect.name == "sqlite", len(view.key)
-    rows = connection.execute(
-        _newest(view, sqlite), index.words(wanted, sqlite) | {"most": limit}
-    ).all()
-    texts = [" · ".join(filter(None, row[size + 1 :])) for row in rows]
-    return [
-        _Match(score, row[0], view, row[1 : size + 1], text)
-        for score, row, text in zip(_scores(texts, wanted), rows, texts, strict=True)
-    ]
+    """Scored by BM25 without its weights for rare words, since every match has every word."""
+    rows, size = _newest(connection, view, wanted, max(limit, RANKED)), len(index.of(view).key)
+    usual = sum(row[size] for row in rows) / max(len(rows), 1)
+    matches = []
+    for age, row in enumerate(rows):
+        length, *without = row[size:]
+        uses = [(length - rest) / len(p) for rest, p in zip(without, wanted, strict=True)]
+        damping = _K1 * (1 - _B + _B * length / usual)
+        matches.append(
+            _Match(sum(n * (_K1 + 1) / (n + damping) for n in uses), age, view, row[:size])
+        )
+    return matches
+
+
+def _newest(connection: sa.Connection, view: View, wanted: list[str], most: int) -> Sequence[Any]:
+    """PostgreSQL reads every match before it can sort, so it is asked for recent ones first."""
+    sqlite = connection.dialect.name == "sqlite"
+    given = {f"phrase_{n}": phrase for n, phrase in enumerate(wanted)}
+    parameters = index.words(wanted, sqlite) | given | {"most": most}
+    blocks = _FIRST_BLOCKS
+    while not sqlite and blocks <= _MOST_BLOCKS:
+        statement = _measured(view, len(wanted), sqlite, recent=True)
+        rows = connection.execute(statement, parameters | {"blocks": blocks}).all()
+        if len(rows) == most:
+            return rows
+        blocks = 2 * blocks * most // max(len(rows), 1)
+    return connection.execute(_measured(view, len(wanted), sqlite, recent=False), parameters).all()
 
 
 @cache
-def _newest(view: View, sqlite: bool) -> sa.Select[Any]:
-    table = view.table
-    fields = sa.select(*(table.c[name] for name in ("stored_at", *view.key, *view.searched)))
-    return fields.where(sa.tuple_(*table.primary_key).in_(index.of(view).newest(sqlite)))
+def _measured(view: View, count: int, sqlite: bool, recent: bool) -> sa.Select[Any]:
+    """The newest matches' keys, with the length of their terms: in all, and without each phrase.
+
+    The database does the counting, since the terms of a long document take megabytes.
+    """
+    newest = index.of(view).newest(sqlite, recent).subquery()
+    length, whole = sa.func.length if sqlite else sa.func.octet_length, newest.c.search_terms
+    without = (sa.func.replace(whole, sa.bindparam(f"phrase_{n}"), "") for n in range(count))
+    key = (newest.c[name] for name in index.of(view).key)
+    return sa.select(*key, *map(length, (whole, *without))).order_by(newest.c.search_id.desc())
 
 
-def _scores(texts: Sequence[str], wanted: Sequence[str]) -> list[float]:
-    """BM25 without its weights for rare words, since every match has every word."""
-    each = list(map(terms, texts))
-    usual = sum(map(len, each)) / max(len(each), 1) or 1
-    scores = []
-    for found in each:
-        damping = _K1 * (1 - _B + _B * len(found) / usual)
-        uses = map(found.count, wanted)
-        scores.append(round(sum(n * (_K1 + 1) / (n + damping) for n in uses), 3))
-    return scores
+def _merged(matches: Iterable[_Match]) -> Iterable[_Match]:
+    """Rows with one key, as a document's summary and its text are, count together as the first."""
+    things: dict[tuple[object, ...], _Match] = {}
+    for match in matches:
+        first = things.setdefault(thing := (*index.of(match.view).key, *match.key), match)
+        if first is not match:
+            things[thing] = first._replace(score=first.score + match.score)
+    return things.values()
 
 
-def _snippet(text: str, marked: set[str]) -> tuple[str, list[tuple[int, int]]]:
+def _hits(bulk: Bulk, best: list[_Match], wanted: list[str]) -> Iterator[tuple[_Match, Hit]]:
+    for view in {match.view for match in best}:
+        indexed, matches = index.of(view), {m.key: m for m in best if m.view is view}
+        for keys in indexed.lots(list(matches)):
+            for key, row, text in indexed.texts(bulk, keys):
+                match, name = matches[key], {field: row[field] for field in view.key}
+                yield match, Hit(view.name, name, *_snippet(text, wanted), round(match.score, 3))
+
+
+def _snippet(text: str, wanted: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
+    """Round the first use of the phrase that the text uses least."""
     runs = _RUN.findall(text)
-    hit = [not marked.isdisjoint(terms(run).split()) for run in runs]
-    first = max(0, min(hit.index(True) - _BEFORE if True in hit else 0, len(runs) - _SHOWN))
-    snippet, marks = "… " * bool(first), []
+    each = list(terms_of_each(runs))
+    whole = " ".join(filter(None, each))
+    before = whole.count(" ", 0, max(0, whole.find(min(wanted, key=whole.count))))
+    at = bisect(list(accumulate(map(len, map(str.split, each)))), before)
+    first = max(0, min(at - _BEFORE, len(runs) - _SHOWN))
+    snippet, marks, marked = "… " * bool(first), [], set(" ".join(wanted).split())
     for n in range(first, min(first + _SHOWN, len(runs))):
-        if hit[n]:
+        if not marked.isdisjoint(each[n].split()):
             marks.append((len(snippet), len(snippet) + len(runs[n])))
         snippet += runs[n] + " "
     return (snippet + "…" * (first + _SHOWN < len(runs))).rstrip(), marks

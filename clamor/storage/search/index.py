@@ -4,31 +4,48 @@ It is made by the first search, so a database that is never searched pays nothin
 triggers queue the key of each row that is written, and remove a row's entry in the transaction
 that changes or deletes it. Whoever searches works the queue off. Workers never do.
 
-For the table T there are `search_T_queue`, `search_T` (a row's key, under an id that grows with
-time) and the terms: on PostgreSQL in a column of that, on SQLite in `search_T_words`.
+For the table T there are `search_T_queue` and `search_T`, which has a row's key and terms under an
+id that grows with time. SQLite indexes those terms in `search_T_words`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from clamor.errors import BadRequest
-from clamor.storage.bulk import Bulk, Columns, columns
+from clamor.storage.bulk import Bulk, columns
 from clamor.storage.schema import VERSION_TABLE
 from clamor.storage.search import terms
+from clamor.storage.search.triggers import BLOCK, INDEXED, Triggers
 from clamor.storage.store import Store
 from clamor.storage.tables import SERIAL, positions
 from clamor.storage.views import View
 
-STEP = 2000
-"""Rows in one transaction, for which writers to SQLite must wait."""
+Key = tuple[Any, ...]
 
+_STEP_ROWS, _STEP_CHARACTERS = 2000, 2_000_000
+"""Of one transaction, for which writers to SQLite must wait."""
+_BULKY_ROWS = 8
+"""How many rows are read at a time, where each can take megabytes."""
 _SOURCE = "search:"
-_MATCHES = "search_terms @@ CAST(:words AS tsquery)"
+_MATCHES = f"""{INDEXED} @> string_to_array(:words, ' ')
+    AND search_terms LIKE ALL (string_to_array(:phrases, ','))"""
 _MERGE_PAGES = 500
-_MOST_TERMS = 50_000
+
+
+class Searched(NamedTuple):
+    key: Key
+    """The table's primary key."""
+    row: dict[str, Any]
+    text: str
+
+
+class Step(NamedTuple):
+    rows: int
+    full: bool
+    """It took as much as a step may, so more is likely to be waiting."""
 
 
 class Index:
@@ -44,7 +61,7 @@ class Index:
             schema,
             sa.Column("search_id", SERIAL, primary_key=True),
             *self._key_columns(nullable=False),
-            sa.Column("search_terms", _Terms),
+            sa.Column("search_terms", sa.Text, nullable=False),
             sa.UniqueConstraint(*self.key),
             info={"key": tuple(self.key)},
         )
@@ -75,41 +92,62 @@ class Index:
         with store.database.reading() as connection:
             return connection.execute(self._first).first() is not None
 
-    def step(self, store: Store) -> int:
-        """Index the rows that have waited longest, and say how many.
+    def step(self, store: Store) -> Step:
+        """Index the rows that have waited longest.
 
-        On PostgreSQL a writer's trigger waits for the queue's rows that we took, and so removes
+        On PostgreSQL a writer's trigger waits for the queue's rows that we locked, and so removes
         the entry that we make of a text it has changed meanwhile.
         """
-        table, queue, key = self.view.table, self.queue, self.key
-        oldest = sa.select(queue).limit(STEP).with_for_update(skip_locked=True).correlate(None)
+        oldest = sa.select(self.queue).limit(_STEP_ROWS).with_for_update(skip_locked=True)
         if store.database.sqlite:
             oldest = oldest.order_by(sa.text("rowid"))
-        take = queue.delete().where(sa.tuple_(*queue.c).in_(oldest)).returning(*queue.c)
+        taken, found, size = list[Key](), dict[Key, str](), 0
         with store.database.writing() as connection:
-            bulk, taken = Bulk.on(connection), connection.execute(take).all()
-            wanted = ["stored_at", *key, *self.view.searched]
-            rows = sorted(zip(*bulk.select(table, wanted, columns(key, taken)), strict=True))
-            texts = {
-                row[1 : len(key) + 1]: text
-                for row in rows
-                if (text := " ".join(filter(None, row[len(key) + 1 :])))
-            }
-            self._add(bulk, columns(key, texts), list(map(terms.terms, texts.values())))
-        return len(taken)
+            bulk = Bulk.on(connection)
+            for keys in self.lots(list(map(tuple, connection.execute(oldest)))):
+                taken += keys
+                for key, _, text in self.texts(bulk, keys):
+                    found[key] = terms.terms(text)
+                    size += len(text)
+                if size > _STEP_CHARACTERS:
+                    break
+            bulk.delete(self.queue, columns(self.key, taken))
+            self._add(bulk, found)
+        return Step(len(taken), len(taken) == _STEP_ROWS or size > _STEP_CHARACTERS)
 
-    def newest(self, sqlite: bool) -> sa.Select[Any]:
-        """The keys of the `most` matching rows that were indexed last."""
-        keys, ids = (
-            sa.select(*(self.entries.c[name] for name in self.key)),
-            self.entries.c.search_id,
-        )
+    def lots(self, keys: list[Key]) -> Iterator[list[Key]]:
+        """As many at a time as `texts` may be given."""
+        size = _BULKY_ROWS if self.view.bulky else _STEP_ROWS
+        return (keys[start : start + size] for start in range(0, len(keys), size))
+
+    def texts(self, bulk: Bulk, keys: Sequence[Key]) -> Iterator[Searched]:
+        """Those of the rows that have any text, the oldest first."""
+        view = self.view
+        names = list(dict.fromkeys(["stored_at", *self.key, *view.key, *view.searched]))
+        found = bulk.select(view.table, names, columns(self.key, keys))
+        for values in sorted(zip(*found, strict=True)):
+            row = dict(zip(names, values, strict=True))
+            if text := " · ".join(filter(None, map(row.get, view.searched))):
+                yield Searched(tuple(map(row.get, self.key)), row, text)
+
+    def newest(self, sqlite: bool, recent: bool) -> sa.Select[Any]:
+        """The entries of the `most` matching rows that were indexed last.
+
+        With `recent`, PostgreSQL looks only in so many `blocks` before the current one.
+        """
+        entries, ids = sa.select(self.entries), self.entries.c.search_id
         if sqlite:
-            return keys.where(ids.in_(sa.text(f"{self._matching} ORDER BY rowid DESC LIMIT :most")))
-        return keys.where(sa.text(_MATCHES)).order_by(ids.desc()).limit(sa.bindparam("most"))
+            last = sa.text(f"{self._matching} ORDER BY rowid DESC LIMIT :most")
+            return entries.where(ids.in_(last))
+        if recent:
+            top = f"(SELECT max(search_id) / {BLOCK} FROM {self.entries.name})"
+            blocks = f"SELECT generate_series({top} - :blocks, {top})::text"
+            entries = entries.where(sa.text(f"{INDEXED} && ARRAY({blocks})"))
+        order = (ids + sa.literal_column("0")).desc()  # or it would read every entry, in order
+        return entries.where(sa.text(_MATCHES)).order_by(order).limit(sa.bindparam("most"))
 
     def matches(self, sqlite: bool) -> sa.ColumnElement[bool]:
-        """A condition on the view's table. It takes the parameter that `words` gives."""
+        """A condition on the view's table. It takes the parameters that `words` gives."""
         holds = sa.text(f"search_id IN ({self._matching})" if sqlite else _MATCHES)
         keys = sa.select(*(self.entries.c[name] for name in self.key)).where(holds)
         return sa.tuple_(*self.view.table.primary_key).in_(keys)
@@ -132,95 +170,35 @@ class Index:
         for old in (self.queue, self.entries):
             old.drop(connection, checkfirst=True)
             old.create(connection)
-        for statement in self._on_sqlite() if sqlite else self._on_postgresql():
+        triggers = Triggers(self.view, self.queue.name, self.entries.name)
+        for statement in triggers.on_sqlite(self._words) if sqlite else triggers.on_postgresql():
             connection.exec_driver_sql(statement)
         every = sa.select(*table.primary_key).where(*self.view.visible).order_by(table.c.stored_at)
         connection.execute(self.queue.insert().from_select(self.key, every))
         row = (_SOURCE + table.name, 0, "", self._setup(connection))
         Bulk.on(connection).insert(positions, columns(positions.c.keys(), [row]), "replace")
 
-    def _on_sqlite(self) -> list[str]:
-        table, entries, words = self.view.name, self.entries.name, self._words
-        forget = f"""
-            DELETE FROM {words}
-                WHERE rowid = (SELECT search_id FROM {entries} WHERE {self._same("old")});
-            {self._forget()}"""
-        queue = f"INSERT INTO {self.queue.name} VALUES ({_listed(self.key, 'new')});"
-        triggers = {
-            "INSERT": f"BEGIN {queue} END",
-            "UPDATE": f"WHEN {self._changed('IS NOT')} BEGIN {forget} {queue} END",
-            "DELETE": f"BEGIN {forget} END",
-        }
-        return [
-            f"DROP TABLE IF EXISTS {words}",
-            f"CREATE VIRTUAL TABLE {words} USING fts5(terms, tokenize = ascii, columnsize = 0)",
-            *(f"DROP TRIGGER IF EXISTS {entries}_{event}" for event in triggers),
-            *(
-                f'CREATE TRIGGER {entries}_{event} AFTER {event} ON "{table}" {action}'
-                for event, action in triggers.items()
-            ),
-        ]
-
-    def _on_postgresql(self) -> list[str]:
-        entries, queue = self.entries.name, f"INSERT INTO {self.queue.name}"
-        triggers = {
-            "INSERT": (
-                "REFERENCING NEW TABLE AS added FOR EACH STATEMENT",
-                f"{queue} SELECT {_listed(self.key, 'added')} FROM added;",
-            ),
-            "UPDATE": (
-                f"FOR EACH ROW WHEN ({self._changed('IS DISTINCT FROM')})",
-                f"{self._forget()} {queue} VALUES ({_listed(self.key, 'new')});",
-            ),
-            "DELETE": ("FOR EACH ROW", self._forget()),
-        }
-        statements = [
-            # Each search reads the whole pending list.
-            f"CREATE INDEX ON {entries} USING gin (search_terms) WITH (gin_pending_list_limit=512)",
-        ]
-        for event, (when, action) in triggers.items():
-            name = f"{entries}_{event}"
-            statements += [
-                f"DROP FUNCTION IF EXISTS {name} CASCADE",
-                f"""CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql
-                    SET enable_seqscan = off AS $$ BEGIN {action} RETURN NULL; END $$""",
-                f"""CREATE TRIGGER {name} AFTER {event} ON "{self.view.name}" {when}
-                    EXECUTE FUNCTION {name}()""",
-            ]
-        return statements
-
-    def _forget(self) -> str:
-        same = self._same("old")
-        return "".join(f"DELETE FROM {t.name} WHERE {same};" for t in (self.queue, self.entries))
-
-    def _same(self, row: str) -> str:
-        return " AND ".join(f'"{name}" = {row}."{name}"' for name in self.key)
-
-    def _changed(self, differs: str) -> str:
-        names = (*self.key, *self.view.searched)
-        return f"({_listed(names, 'old')}) {differs} ({_listed(names, 'new')})"
-
-    def _add(self, bulk: Bulk, keys: Columns, found: list[str]) -> None:
-        connection = bulk.connection
-        if connection.dialect.name != "sqlite":
-            bulk.insert(self.entries, {**keys, "search_terms": list(map(_vector, found))})
-        elif found:
-            last = connection.scalar(sa.select(sa.func.max(self.entries.c.search_id))) or 0
-            ids = range(last + 1, last + 1 + len(found))
-            bulk.insert(self.entries, {**keys, "search_id": ids})
-            insert = f"INSERT INTO {self._words} (rowid, terms) VALUES (?, ?)"
-            connection.exec_driver_sql(insert, list(zip(ids, found, strict=True)))
+    def _add(self, bulk: Bulk, found: dict[Key, str]) -> None:
+        connection, entries = bulk.connection, self.entries
+        last = connection.scalar(sa.select(sa.func.max(entries.c.search_id))) or 0
+        bulk.insert(entries, {**columns(self.key, found), "search_terms": [*found.values()]})
+        if connection.dialect.name == "sqlite":
+            connection.exec_driver_sql(
+                f"INSERT INTO {self._words} (rowid, search_terms)"
+                f" SELECT search_id, search_terms FROM {entries.name} WHERE search_id > {last}"
+            )
 
 
 of = cache(Index)
 
 
 def words(phrases: Sequence[str], sqlite: bool) -> dict[str, str]:
-    """The parameter of a search. With no phrases it is one that nothing has."""
+    """The parameters of a search. With no phrases it is one that finds nothing."""
     phrases = phrases or ["none"]
     if sqlite:
         return {"words": " ".join(f'"{phrase}"' for phrase in phrases)}
-    return {"words": " & ".join(phrase.replace(" ", " <-> ") for phrase in phrases)}
+    together = ",".join(f"%{phrase}%" for phrase in phrases if " " in phrase)
+    return {"words": " ".join(phrases), "phrases": together}
 
 
 def compact(store: Store) -> None:
@@ -245,21 +223,3 @@ def _merge(store: Store, words: str, pages: int) -> bool:
         before = connection.scalar(changes)
         connection.exec_driver_sql(f"INSERT INTO {words} ({words}, rank) VALUES ('merge', {pages})")
         return bool(connection.scalar(changes) - before > 1)
-
-
-def _vector(found: str) -> str:
-    """As PostgreSQL spells a tsvector, which has room for so many terms."""
-    return " ".join(map("{}:{}".format, found.split(), range(1, _MOST_TERMS)))
-
-
-def _listed(names: Sequence[str], row: str) -> str:
-    return ", ".join(f'{row}."{name}"' for name in names)
-
-
-class _Terms(sa.types.UserDefinedType[str]):
-    """SQLAlchemy's own type for this would make every command import its PostgreSQL dialect."""
-
-    cache_ok = True
-
-    def get_col_spec(self, **options: Any) -> str:
-        return "tsvector"

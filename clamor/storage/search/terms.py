@@ -6,6 +6,7 @@ merges them, so it must never be given the words of a post that may be deleted.
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import product
 from threading import Lock
@@ -15,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 
 from clamor.errors import BadRequest
 
-VERSION = 2
+VERSION = 3
 """Change it with anything here that changes a term. Indexes are then built anew."""
 MAX_WORDS, MAX_CHARACTERS = 32, 1000
 
@@ -34,9 +35,13 @@ _stemmer, _stemming = Stemmer.Stemmer("english", 0), Lock()
 
 def terms(text: str) -> str:
     """The term of each word in order, with spaces between."""
-    runs = text.split()
+    return " ".join(filter(None, terms_of_each(text.split())))
+
+
+def terms_of_each(runs: Sequence[str]) -> Iterator[str]:
+    """The `terms` of each run of characters between spaces."""
     short = max(map(len, runs), default=0) < _CACHED
-    return " ".join(filter(None, map(_cached if short else _cached_if_short, runs)))
+    return map(_cached if short else _cached_if_short, runs)
 
 
 def phrases(words: str) -> list[str]:
