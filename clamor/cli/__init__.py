@@ -20,7 +20,7 @@ COMMANDS = {
     "redraw": "redraw",
     "rejects": "upkeep",
     "run": "run",
-    "search": "query",
+    "search": "search",
     "send": "send",
     "serve": "serve",
     "sql": "query",

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import msgspec
 
 from clamor.cli import transcripts
 from clamor.cli.options import with_settings
@@ -27,7 +26,7 @@ _FIRST_PAGE = "start"
 
 Show = Callable[[Pages], None]
 
-_format = click.option("--format", "form", type=click.Choice(list(PRINTERS)), default="table")
+format_option = click.option("--format", "form", type=click.Choice(list(PRINTERS)), default="table")
 
 
 @click.command()
@@ -106,7 +105,7 @@ def query(
         from clamor.streams.files import source_name
 
         given["source"] = source_name(Path(given["source"]))
-    with _results(settings, create=follow) as results:
+    with opened(settings, create=follow) as results:
         shown = fields or (results.view(what).brief if form == "table" else ())
         options = {name: value for name, value in given.items() if value is not None}
         rows = results.query(what, fields=shown, **options)
@@ -134,26 +133,6 @@ def query(
             write(rows.chunks(form), form)
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
-@click.argument("words", nargs=-1, required=True)
-@click.option("--in", "what", multiple=True, metavar="WHAT", help="Such as posts or summaries.")
-@click.option("--limit", default=20, show_default=True, metavar="N", help="At most N rows.")
-@_format
-@with_settings("db")
-def search(
-    settings: Settings, words: tuple[str, ...], what: tuple[str, ...], limit: int, form: str
-) -> None:
-    """Find summaries, transcripts and posts that have all the words, the best first."""
-    with _results(settings) as results:
-        hits = results.search(" ".join(words), what, limit)
-    rows = list(map(msgspec.structs.asdict, hits))
-    if form == "table":
-        rows = [{"what": h.what, "id": [*h.key.values()], "snippet": h.snippet} for h in hits]
-    PRINTERS[form](list(rows[0]) if rows else ["what", "key", "snippet", "marks", "score"], [rows])
-    if not hits and form == "table":
-        note("Nothing has all of these words.")
-
-
 @click.command()
 @click.argument("statement")
 @click.option(
@@ -163,19 +142,19 @@ def search(
     show_default=True,
     help="Stop the query after this long.",
 )
-@_format
+@format_option
 @with_settings("db")
 def sql(settings: Settings, statement: str, seconds: float, form: str) -> None:
     """Run one SELECT, which cannot write. With - it is read from standard input."""
     from clamor.storage.sql import select
 
     statement = click.get_text_stream("stdin").read() if statement == "-" else statement
-    with _results(settings) as results, select(results.store.database, statement, seconds) as found:
+    with opened(settings) as results, select(results.store.database, statement, seconds) as found:
         PRINTERS[form](*found)
 
 
 @contextmanager
-def _results(settings: Settings, create: bool = False) -> Iterator["Results"]:
+def opened(settings: Settings, create: bool = False) -> Iterator["Results"]:
     from clamor.api import Results
     from clamor.storage.store import Store
 

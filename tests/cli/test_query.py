@@ -73,3 +73,9 @@ def test_counts_pages_search_and_sql(filled):
 def test_a_table_does_not_show_a_small_number_as_zero(filled):
     shown = filled("sql", "SELECT 0.004 AS a, 0.0 AS b, 0.256 AS c").stdout
     assert shown.split()[3:] == ["0.004", "0.00", "0.26"]
+
+
+@pytest.mark.parametrize("option", ["--limt", "-limit", "-n"])
+def test_a_mistyped_option_is_no_word(clamor, option):
+    done = clamor("search", "heron", option, "3", check=False)
+    assert (done.returncode, "No such option" in done.stderr) == (2, True)
