@@ -11,6 +11,7 @@ from clamor.events import Document
 from clamor.storage.positions import Position
 from clamor.streams.batch import Batch, Origin
 from clamor.streams.documents import extraction, forms, records
+from clamor.streams.documents.clashes import marking_clashes
 from clamor.streams.files import reading
 from clamor.streams.files.content import Content, Unreadable
 from clamor.streams.files.layouts import Piece
@@ -38,7 +39,9 @@ class _File:
         """A file that is one document is one record."""
         head, chunks = forms.opened(content)
         form = self._form = forms.form_of(content.path, head) or _unnamed(content.path, head)
-        return _whole(chunks, content, form) if isinstance(form, str) else form(chunks, content)
+        if isinstance(form, str):
+            return _whole(chunks, content, form)
+        return marking_clashes(form(chunks, content))
 
     def decode(self, some: Sequence[bytes], locate: Callable[[int], Origin]) -> Batch[Document]:
         # A pipe is named for its first record, so that two pipes do not share their ids.

@@ -15,7 +15,15 @@ from clamor.results import Gap, Reject
 from clamor.streams.batch import Batch, Origin
 from clamor.streams.documents.markup import is_markup, plain
 from clamor.streams.formats import forwarding
-from clamor.streams.formats.fields import MAX_ENCODED, MAX_NAME, MAX_RECORD, Json, as_id, load
+from clamor.streams.formats.fields import (
+    MAX_ENCODED,
+    MAX_NAME,
+    MAX_RECORD,
+    Json,
+    as_id,
+    load,
+    optional_id,
+)
 from clamor.streams.tabular import column_name, exact_id
 
 MAX_TEXT = MAX_RECORD
@@ -34,14 +42,14 @@ _SHAPE = 'A document is {"id":…, "title":…, "text":…}.'
 _PACKED_FROM = 200_000
 _PARTITION = re.compile(r"([\w.-]+)\[\d+\]")
 _SEVERAL = re.compile(rb"\}\r?\n\{").search
-_HAS_WORD = re.compile(r"[^\W_]").search
+has_word = re.compile(r"[^\W_]").search
 
 
 def document(
     source: str, name: str, title: str | None, text: str, lang: str | None = None
 ) -> Document:
     """Every reader's last step. ValueError if there is nothing to summarize, or too much."""
-    if not _HAS_WORD(text):
+    if not has_word(text):
         raise ValueError("The document is empty: it has no text.")
     if len(text) > MAX_TEXT:
         raise ValueError(f"The document has more than {MAX_TEXT:,} characters. Split it.")
@@ -136,8 +144,8 @@ def _read(line: bytes, source: str) -> Document | Reject | Gap:
         return item
     if record.get("clamor") == "document":
         return _forwarded(record)
-    if "csv" in record and "fault" in record:
-        raise ValueError(str(record["fault"])[:300])
+    if fault := fault_of(record):
+        raise ValueError(fault)
     # In a file, `source` is data, such as a newspaper's name. On a topic, it keeps producers apart.
     if topic := _PARTITION.fullmatch(source):
         source = as_id(record["source"], "source") if record.get("source") else topic[1]
@@ -151,12 +159,20 @@ def _given(record: Json, source: str) -> Document:
     title, text, lang = (_text(values, field) for field in ("title", "text", "lang"))
     if is_markup(text):
         text = plain(text)
-    name = values.get("id")
+    return document(source, given_id(record) or content_id(title, text), title, text, lang[:35])
+
+
+def given_id(record: Json) -> str | None:
+    name = fields(record).get("id")
     if isinstance(name, str):
         name = short(exact_id(name) if "csv" in record else name)
-    if name in (None, ""):
-        name = content_id(title, text)
-    return document(source, as_id(name), title, text, lang[:35])
+    return optional_id(name)
+
+
+def fault_of(record: Json) -> str | None:
+    """What the reader of a file found wrong with the record."""
+    is_ours = "csv" in record or record.get("clamor") == "unfit"
+    return str(record["fault"])[:300] if is_ours and "fault" in record else None
 
 
 def _text(values: Json, field: str) -> str:

@@ -7,6 +7,7 @@ import textwrap
 import pypdf
 import pytest
 
+from clamor.streams.batch import Origin
 from clamor.streams.documents import KIND, extraction
 from clamor.streams.files import Unreadable
 from clamor.streams.kind import of_file
@@ -72,6 +73,50 @@ def test_an_arabic_pdf_is_read_in_reading_order(write):
     drawn = [line[::-1] for line in textwrap.wrap(text, 22)]
     [found], [] = read(write("a.pdf", pdf(drawn)))
     assert found.text.split() == text.split()
+
+
+@pytest.mark.parametrize("brackets", ["()", ")("], ids=["by meaning", "by shape"])
+def test_numbers_and_latin_words_keep_their_place_in_an_arabic_line(write, brackets):
+    opens, closes = brackets
+    parts = ["وصل ", "12.5", " طنا في ", "٢٠٢٤", f" من {opens}", "New York", f"{closes} صباحا."]
+    parts[::2] = [part[::-1] for part in parts[::2]]
+    [found], [] = read(write("a.pdf", pdf(["".join(parts[::-1])])))
+    assert found.text == "وصل 12.5 طنا في ٢٠٢٤ من (New York) صباحا."
+
+
+@pytest.mark.parametrize(
+    ("named", "title", "text"),
+    [
+        ("Eels of the north", "Eels of the north", "They swim."),
+        ("Microsoft Word - draft.doc", None, "Eels of\nthe north\nThey swim."),
+    ],
+)
+def test_a_pdf_has_its_title_once(write, named, title, text):
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(pdf(["Eels of", "the north", "They swim."])))
+    writer.add_metadata({"/Title": named})
+    writer.write(file := io.BytesIO())
+    [found], [] = read(write("a.pdf", file.getvalue()))
+    assert (found.title, found.text) == (title, text)
+
+
+def test_a_docx_has_moved_text_and_text_boxes_once(write):
+    copies = "".join(f"<w:{n}><w:t>Old.</w:t></w:{n}>" for n in ("moveFrom", "Fallback"))
+    [found], [] = read(write("a.docx", docx("A", [f"Eels</w:t>{copies}<w:tab/><w:t>swim."])))
+    assert found.text == "Eels swim."
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
+def test_a_second_document_with_one_id_is_a_reject_wherever_a_run_resumes(write, name):
+    form = table if name == "a.csv" else lambda records: jsonl(*records)
+    texts = ["", "Eels.", "Eels.", "Pike."]
+    records = [{"id": 7, "title": "Fish", "text": text} for text in texts]
+    *_, last = KIND.read_file(write(name, form(records[:3])))
+    found, [_, reject] = read(path := write(name, form(records)))
+    assert ({each.text for each in found}, "the id '7'" in reject.reason) == ({"Eels."}, True)
+    [resumed] = KIND.read_file(path, last.moves[0].new)
+    assert (resumed.events, resumed.rejects) == ([], [reject])
+    retried = KIND.decode([reject.payload], lambda _: Origin(reject.source, reject.position))
+    assert (retried.rejects, b"Pike." in reject.payload) == ([reject], True)
 
 
 @pytest.mark.parametrize(
@@ -140,12 +185,35 @@ def test_a_file_with_no_text_is_a_reject_that_says_why(write, name, content, rea
     assert reason in reject.reason
 
 
-def test_limits_are_named(write, monkeypatch):
+@pytest.mark.parametrize(
+    ("name", "content", "limit", "value", "reason"),
+    [
+        ("a.docx", docx("A", ["Go."] * 50_000), "docx.MAX_XML", 1 << 20, "1 MiB"),
+        ("a.docx", docx("A", ["Go."] * 300), "docx.MAX_ELEMENTS", 1000, "1,000 XML"),
+        ("a.docx", docx("A", ["Go" + "<w:p>" * 200]), "docx.MAX_ELEMENTS", 1000, "nest"),
+        ("a.html", html("A", ["Go."] * 600), "html.MAX_TAGS", 1000, "1,000 tags"),
+        ("a.md", "- Go.\n" * 600, "markdown.MAX_SIGNS", 1000, "1,000 line breaks"),
+        ("a.pdf", pdf(["Go."], ["On."]), "pdf.MAX_PAGES", 1, "1 pages"),
+        ("a.pdf", pdf(["Go."]), "pdf.MAX_SECONDS", 0, "0 s to read"),
+    ],
+    ids=range(7),
+)
+def test_limits_are_named(write, monkeypatch, name, content, limit, value, reason):
+    monkeypatch.setattr(f"{extraction.__name__}.{limit}", value)
+    [], [reject] = read(write(name, content))
+    assert reason in reject.reason
+
+
+def test_small_files_that_unpack_to_much_are_refused(write, monkeypatch):
     monkeypatch.setitem(extraction.MAX_BYTES, "text", 1 << 20)
-    monkeypatch.setattr(extraction, "MAX_XML", 1 << 20)
-    for name, content in {"a.txt": "Go. " * 600_000, "a.docx": docx("A", ["Go."] * 50_000)}.items():
-        [], [reject] = read(write(name, content))
-        assert "1 MiB" in reject.reason
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(pdf(["Go."])))
+    writer.pages[0]["/Contents"].get_object().set_data(b" " * (9 << 20))
+    stream = writer.pages[0]["/Contents"].get_object().flate_encode()
+    writer.pages[0].replace_contents(stream)
+    writer.write(packed := io.BytesIO())
+    [], [text] = read(write("a.txt.gz", gzip.compress(b"Go. " * 600_000)))
+    [], [drawn] = read(write("a.pdf", packed.getvalue()))
+    assert ("1 MiB" in text.reason, "8 MiB" in drawn.reason) == (True, True)
 
 
 def test_a_table_with_no_text_column_is_not_taken_for_prose(write):

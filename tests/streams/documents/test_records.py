@@ -29,6 +29,7 @@ def test_a_document_past_the_limit_is_named():
     ("given", "text"),
     [
         ("<p>Eels &amp; <b>pike</b>.</p><script>x()</script><p>Carp.</p>", "Eels & pike.\n\nCarp."),
+        ("<p>Eels\x0b&#19;</p><table><tr><td>1</td><td>2</td></tr></table>", "Eels \x13\n\n1 2"),
         ("Write <p> for a paragraph.", "Write <p> for a paragraph."),
     ],
 )
