@@ -7,16 +7,14 @@ import click
 
 from clamor.cli.options import SUMMARIES, with_settings
 from clamor.cli.output import PRINTERS, note
-from clamor.errors import ClamorError
+from clamor.cli.training import data_argument, format_option, out_option, save
 from clamor.settings import Settings
-
-_DATA = click.argument("data", nargs=-1, required=True, type=click.Path(True, path_type=Path))
 
 
 @click.command("summaries")
-@_DATA
-@click.option("--out", required=True, type=click.Path(path_type=Path, dir_okay=False))
-@click.option("--method", type=click.Choice(["auto", "pointer"]), default="auto")
+@data_argument
+@out_option
+@click.option("--method", type=click.Choice(["auto", "pointer"]), default="auto", show_default=True)
 @click.option("--size", type=click.IntRange(2), help="Pointer: its width.  [default: 512]")
 @click.option("--layers", type=click.IntRange(1), help="Pointer: LSTM layers.  [default: 4]")
 @click.option("--vocabulary", type=click.IntRange(1), help="Pointer: words.  [default: 50000]")
@@ -26,8 +24,8 @@ _DATA = click.argument("data", nargs=-1, required=True, type=click.Path(True, pa
 @click.option("--epochs", type=click.IntRange(1), help="Pointer: passes over DATA.  [default: 8]")
 def train_summaries(data: tuple[Path, ...], out: Path, method: str, **pointer: int | None) -> None:
     """Fit a summarizer on JSON Lines with `text` and `summaries`, or on folders' train.jsonl."""
+    from clamor.processors.extras import require_neural
     from clamor.processors.modelfile import ModelFile
-    from clamor.processors.summaries.method import require_neural
     from clamor.streams import logs
     from clamor.streams.documents.examples import read_examples
 
@@ -36,8 +34,6 @@ def train_summaries(data: tuple[Path, ...], out: Path, method: str, **pointer: i
         raise click.UsageError("The network's options are for --method pointer.")
     if given.get("size", 0) % 2:
         raise click.UsageError("--size must be even.")
-    if not out.parent.is_dir():
-        raise ClamorError(f"Cannot write the model to {out}: its folder does not exist.")
     logs.configure(Settings())
     sets = [read_examples(path, "train") for path in data]
     note(f"Fitting on {sum(map(len, sets)):,} documents.")
@@ -51,16 +47,14 @@ def train_summaries(data: tuple[Path, ...], out: Path, method: str, **pointer: i
         from clamor.processors.summaries.auto.training import fit
 
         arrays = fit(sets)
-    model = ModelFile(method, arrays, task="summaries")
-    model.save(out)
-    note(f"Wrote {model.name} to {out}.")
+    save(ModelFile(method, arrays, task="summaries"), out)
 
 
 @click.command("summaries")
-@_DATA
+@data_argument
 @click.option("--split", default="test", show_default=True, help="A folder's SPLIT.jsonl is read.")
 @click.option("--limit", type=click.IntRange(1), help="Use only the first N documents of each.")
-@click.option("--format", "form", type=click.Choice(["table", "json"]), default="table")
+@format_option
 @with_settings("model", *SUMMARIES)
 def evaluate_summaries(
     settings: Settings, data: tuple[Path, ...], split: str, limit: int | None, form: str

@@ -1,10 +1,8 @@
 """What every way of summarizing has in common."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from clamor.errors import ClamorError
 from clamor.processors.summaries.budget import Budget
 
 if TYPE_CHECKING:
@@ -18,8 +16,3 @@ Method = Callable[["Analysis", Budget], list[int] | str]
 
 class Unsuited(Exception):
     """The method has nothing to say of this document, so the default takes over. Says why."""
-
-
-def require_neural(purpose: str) -> None:
-    if not all(map(find_spec, ("torch", "transformers", "ctranslate2"))):
-        raise ClamorError(f"{purpose} needs the neural extra: pip install '.[neural]'")

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from clamor.errors import ClamorError
+from clamor.processors.extras import require_neural
 from clamor.processors.modelfile import choose
 from clamor.processors.summaries.budget import Length
-from clamor.processors.summaries.method import require_neural
 from clamor.processors.summaries.wordlists import word_lists
 from clamor.settings import Settings
 
