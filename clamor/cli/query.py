@@ -1,4 +1,5 @@
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 _TABLE_ROWS = 40
 _COUNTED = 100_000
-_QUIET_INDEXING = 100_000
+_QUIET_SECONDS = 3
 _FIRST_PAGE = "start"
 
 Show = Callable[[Pages], None]
@@ -158,10 +159,11 @@ def opened(settings: Settings, create: bool = False) -> Iterator["Results"]:
     from clamor.api import Results
     from clamor.storage.store import Store
 
-    announced = set()
+    announced, quiet_until = set(), time.monotonic() + _QUIET_SECONDS
 
     def announce(view: "View", done: int, total: int) -> None:
-        if total > _QUIET_INDEXING and (tenth := (view, 10 * done // total)) not in announced:
+        tenth = (view, 10 * done // total)
+        if done < total and time.monotonic() > quiet_until and tenth not in announced:
             announced.add(tenth)
             note(f"Indexing {view.name} for search: {done:,} of {total:,}.")
 

@@ -94,7 +94,7 @@ def test_an_upload_that_is_unfit_or_too_large_stores_nothing(site):
         ("posts", b"", 400, "empty"),
         ("posts", b'{"hello": 1}', 400, "no posts"),
         ("documents", b"   ", 400, "empty"),
-        ("audio", b"not sound", 400, "no WAV"),
+        ("audio", b"not sound", 400, "ffmpeg"),
         ("posts", endless, 413, "256 MiB"),
         ("posts", iter([b" " * (1 << 20)] * 65), 413, "64 MiB"),
     ]:
