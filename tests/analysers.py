@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 
 from clamor.events import AudioFrame
 from clamor.processors.analysers.catalogue import task_named
-from clamor.processors.analysers.examples import Clip, Component, Essay, Labelled, Tagged
+from clamor.processors.analysers.examples import Component, Essay, Labelled, Recording, Tagged
 from clamor.settings import Settings
 from tests.documents import document
 
@@ -90,7 +90,8 @@ def utterance(language, seed=0, seconds=1.5):
 def clips(count=16, seed=0):
     languages = enumerate(list(FORMANTS) * (count // 2), seed)
     return [
-        Clip(utterance(name, n), name, f"speaker {n // 2}", f"{n}.wav") for n, name in languages
+        Recording(utterance(name, n), name, f"speaker {n // 2}", f"{n}.wav")
+        for n, name in languages
     ]
 
 

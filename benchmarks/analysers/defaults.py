@@ -12,7 +12,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.analysers.trial import Trial
 from clamor.events import SAMPLE_RATE
 from clamor.processors.analysers.diacritics.marks import unmarked
-from clamor.processors.analysers.examples import Case, Clip
+from clamor.processors.analysers.examples import Case, Recording
 from clamor.processors.analysers.results import UNKNOWN
 from clamor.processors.analysers.task import Report
 
@@ -58,7 +58,7 @@ def _input(example: Any) -> Any:
         return unmarked(example)
     if isinstance(example, Case):
         return example.questioned
-    return example.pcm if isinstance(example, Clip) else example.text
+    return example.pcm if isinstance(example, Recording) else example.text
 
 
 def _rate(label: Callable[[Sequence[Any]], object], inputs: Sequence[Any]) -> int:

@@ -38,7 +38,7 @@ class Tagged(NamedTuple):
     chunks: list[str]
 
 
-class Clip(NamedTuple):
+class Recording(NamedTuple):
     pcm: bytes
     label: str
     speaker: str | None

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 
-_BINS = 10
+from clamor.processors.probabilities import calibration_error
 
 
 def auroc(score: NDArray[Any], right: NDArray[np.bool_]) -> float | None:
@@ -16,13 +16,11 @@ def auroc(score: NDArray[Any], right: NDArray[np.bool_]) -> float | None:
 def quality(confidence: NDArray[Any], right: NDArray[np.bool_]) -> dict[str, float | None]:
     """AUROC, NIST's normalized cross entropy, and the calibration error over ten equal bins."""
     area = auroc(confidence, right)
-    bins = np.minimum(confidence * _BINS, _BINS - 1).astype(int)
-    error = np.abs(np.bincount(bins, confidence - right)).sum() / max(1, len(right))
     gain = None if area is None else 1 - _entropy(confidence, right) / _entropy(right.mean(), right)
     return {
         "auroc": area,
         "nce": gain and round(gain, 3),
-        "calibration_error": round(float(error), 4) if len(right) else None,
+        "calibration_error": calibration_error(confidence, right),
     }
 
 

@@ -40,7 +40,3 @@ class Network:
 
 def named(name: str, arrays: Mapping[str, NDArray[Any]]) -> Arrays:
     return {f"{name}_{key}": array for key, array in arrays.items()}
-
-
-def probability(logits: NDArray[Any]) -> NDArray[np.float64]:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits.astype(np.float64)))

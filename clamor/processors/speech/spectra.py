@@ -31,11 +31,6 @@ def standardized(rows: Floats) -> Floats:
     return np.asarray((rows - rows.mean(axis=0)) / (rows.std(axis=0) + 1e-5), np.float32)
 
 
-def log_softmax(logits: Floats) -> Floats:
-    shifted = logits - logits.max(axis=1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
-
-
 @cache
 def _mel_filters(bands: int) -> Floats:
     """Triangles of equal area on Slaney's scale, which is linear up to 1 kHz."""

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from clamor.processors.probabilities import sigmoid
 from clamor.processors.speech.spectra import Floats
 
 STEP, CONTEXT = 512, 64
@@ -43,12 +44,8 @@ class Vad:
             padded[1:-1] = x
             x = np.maximum(padded[taps].reshape(len(taps), -1) @ matrix + bias, 0)
         gates = weights["lstm_weight"] @ np.concatenate([x[0], memory[0]]) + weights["lstm_bias"]
-        enter, leave, keep = _sigmoid(gates[: 3 * _WIDTH]).reshape(3, _WIDTH)
+        enter, leave, keep = sigmoid(gates[: 3 * _WIDTH]).reshape(3, _WIDTH)
         memory[1] = keep * memory[1] + enter * np.tanh(gates[3 * _WIDTH :])
         memory[0] = leave * np.tanh(memory[1])
         logit = np.maximum(memory[0], 0) @ weights["output_weight"] + weights["output_bias"]
-        return float(_sigmoid(logit)[0])
-
-
-def _sigmoid(x: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * x), np.float32)
+        return float(sigmoid(logit)[0])

@@ -15,10 +15,10 @@ from clamor.errors import ClamorError
 from clamor.events import SAMPLE_RATE
 from clamor.processors.analysers.examples import (
     Case,
-    Clip,
     Component,
     Essay,
     Labelled,
+    Recording,
     Tagged,
     titled,
 )
@@ -96,10 +96,10 @@ def _label(record: Record, names: Names) -> str:
 
 def _in_one_spelling(examples: list[Any]) -> list[Any]:
     """`Sport` and `sport` are one label, spelled as it most often is."""
-    labels = Counter(e.label for e in examples if isinstance(e, Labelled | Clip))
+    labels = Counter(e.label for e in examples if isinstance(e, Labelled | Recording))
     spelling = {label.casefold(): label for label in sorted(labels, key=lambda n: (labels[n], n))}
     return [
-        e._replace(label=spelling[e.label.casefold()]) if isinstance(e, Labelled | Clip) else e
+        e._replace(label=spelling[e.label.casefold()]) if isinstance(e, Labelled | Recording) else e
         for e in examples
     ]
 
@@ -167,14 +167,14 @@ def _diacritized(records: Sequence[Record]) -> Iterator[str]:
     return (record.text(_DIACRITIZED) for record in records)
 
 
-def _clips(records: Sequence[Record]) -> Iterator[Clip]:
+def _clips(records: Sequence[Record]) -> Iterator[Recording]:
     speakers = [record.text(SPEAKER, False) for record in records]
     if nameless := speakers.count(""):
         log.warning("%d clips name no `speaker`, so each is taken to have its own.", nameless)
     for record, speaker in zip(records, speakers, strict=True):
         label, path = _label(record, _LANGUAGE), record.file(AUDIO)
         try:
-            yield Clip(_sound(path), label, speaker or None, str(path))
+            yield Recording(_sound(path), label, speaker or None, str(path))
         except (Unreadable, ValueError, OSError) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise record.fault(f"cannot read {path}: {cause}") from None

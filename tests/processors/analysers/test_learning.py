@@ -11,6 +11,7 @@ from clamor.processors.analysers.learning.calibration import OUTSIDE, Calibratio
 from clamor.processors.analysers.learning.splits import deal
 from clamor.processors.analysers.learning.vocabulary import Vocabulary
 from clamor.processors.analysers.task import Finding
+from clamor.processors.probabilities import calibration_error, softmax
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 KEYS = st.integers(0, 2**32 - 1)
@@ -52,7 +53,7 @@ def test_the_crf_agrees_with_trying_every_path():
         paths, at = np.array(list(product(range(3), repeat=end - start))), np.arange(start, end)
         scores = logits[at, paths].sum(1) + transitions[paths[:, :-1], paths[:, 1:]].sum(1)
         best += paths[scores.argmax()].tolist()
-        for path, chance in zip(paths, chain.softmax(scores), strict=True):
+        for path, chance in zip(paths, softmax(scores), strict=True):
             chances[at, path] += chance
             np.add.at(moves, (path[:-1], path[1:]), chance)
     found = chain.marginals(logits, transitions, bounds)
@@ -91,7 +92,7 @@ def test_calibration_makes_scores_match_accuracy():
     calibration, (scores, truth) = Calibration.fit(*overconfident(0)), overconfident(1)
     labels, chances = calibration(scores)
     assert calibration.scale[0] == pytest.approx(1 / 5, rel=0.1)
-    assert metrics.calibration_error(chances, labels == truth) < 0.03
+    assert calibration_error(chances, labels == truth) < 0.03
     assert (calibration(scores._replace(familiarity=scores.familiarity / 3))[0] == OUTSIDE).all()
 
 

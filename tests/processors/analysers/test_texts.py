@@ -8,11 +8,11 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from clamor.errors import ClamorError
 from clamor.processors.analysers.catalogue import task_named
 from clamor.processors.analysers.examples import Labelled
-from clamor.processors.analysers.learning.chain import softmax
 from clamor.processors.analysers.texts import CLASSIFIERS, NETWORKS, statistical
 from clamor.processors.analysers.texts.dialects import standardized
 from clamor.processors.analysers.texts.words import words
 from clamor.processors.modelfile import ModelFile
+from clamor.processors.probabilities import softmax
 from tests.analysers import FILLERS, loaded, themed, train
 
 SMALL = {"size": 16, "tokens": 12, "epochs": 12, "rate": 0.02, "dropout": 0}

@@ -7,27 +7,28 @@ import numpy as np
 from msgspec import Meta
 
 from clamor.errors import ClamorError
-from clamor.processors.analysers.authorship.delta import Delta
-from clamor.processors.analysers.authorship.manhattan import Manhattan
+from clamor.processors.analysers.authorship.delta import Delta as Delta
+from clamor.processors.analysers.authorship.manhattan import Manhattan as Manhattan
+from clamor.processors.analysers.authorship.model import VERIFIERS, Authors
 from clamor.processors.analysers.authorship.verifier import Verifier
 from clamor.processors.analysers.classification import (
     LEAST,
     MOST_CLASSES,
     checked_classes,
-    classes_of,
     fit_and_hold_out,
     numbered,
     true_labels,
 )
+from clamor.processors.analysers.classification import classes_of as classes_of
 from clamor.processors.analysers.examples import Case, Labelled
 from clamor.processors.analysers.learning import metrics
 from clamor.processors.analysers.learning.calibration import (
     OUTSIDE,
     Calibration,
     Scores,
-    chance_of,
     logistic,
 )
+from clamor.processors.analysers.learning.calibration import chance_of as chance_of
 from clamor.processors.analysers.learning.splits import picked
 from clamor.processors.analysers.results import UNKNOWN
 from clamor.processors.analysers.task import (
@@ -41,7 +42,6 @@ from clamor.processors.analysers.task import (
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
 
-_VERIFIERS: dict[str, type[Verifier]] = {"default": Delta, "paper": Manhattan}
 _STRANGERS = 0.5
 """The share of future texts that is taken to be by none of the known authors."""
 
@@ -61,34 +61,6 @@ class Seen(NamedTuple):
     named: tuple[str, Finding] | None = None
 
 
-class Authors:
-    def __init__(self, file: ModelFile, options: Any) -> None:
-        self.names = classes_of(file, least=1 if file.method == "paper" else 3)
-        self.verifier = _VERIFIERS[file.method](file.method, options, len(self.names))
-        self.profiles = self.verifier.load(file)
-        self._calibration = Calibration.load(file, measures=2)
-        self._pair = file.array("pair", np.float64, self.verifier.signal_count + 1)
-
-    def scores(self, texts: Sequence[str]) -> Scores:
-        return Scores.joined([self.profiles(self.verifier.prepare([text])) for text in texts])
-
-    def verify(self, likeness: Array) -> tuple[Array, Array]:
-        """For each author, whether the text is theirs, and the chance of that at even odds."""
-        chances = chance_of(self._pair, self.verifier.signals(likeness))
-        return self.verifier.accepts(likeness, chances), chances
-
-    def __call__(self, texts: Sequence[str]) -> list[list[Finding]]:
-        scores = self.scores(texts)
-        found = self._calibration.findings(scores, self.names)
-        accepted, chances = self.verify(scores.logits)
-        for n, best in enumerate(scores.logits.argmax(axis=1)):
-            if not accepted[n, best]:
-                found[n] = Finding(UNKNOWN, 0)
-            elif found[n].label != UNKNOWN:
-                found[n] = Finding(found[n].label, min(found[n].score, float(chances[n, best])))
-        return [[finding] for finding in found]
-
-
 class Authorship(Task):
     name = "authorship"
     methods: ClassVar = {"default": Options, "paper": PaperOptions}
@@ -99,7 +71,7 @@ class Authorship(Task):
         if cases and texts:
             raise ClamorError("Train on texts with their authors, or on cases, not on both.")
         names = [case.name for case in cases] or _authors(texts, method)
-        verifier = _VERIFIERS[method](method, options, len(names))
+        verifier = VERIFIERS[method](method, options, len(names))
         fitted = _from_cases(verifier, cases) if cases else _from_texts(verifier, texts, names)
         return fitted | {"classes": packed(names)}
 

@@ -4,7 +4,6 @@ Hamed and Zesch, "Automatic Diacritization as Prerequisite Towards the Automatic
 Arabic Lexical Recognition Tests", ICNLSP 2019. The default adds features and a hidden layer.
 """
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
@@ -15,15 +14,27 @@ from msgspec import Meta
 from clamor.errors import ClamorError
 from clamor.processors.analysers.diacritics import errors, features
 from clamor.processors.analysers.diacritics.lexicon import TAGS, Lexicon
-from clamor.processors.analysers.diacritics.marks import DAMMA, KASRA, Letters, marked, unmarked
-from clamor.processors.analysers.learning import chain, metrics, sparse
+from clamor.processors.analysers.diacritics.marks import DAMMA, KASRA, Letters, unmarked
+from clamor.processors.analysers.diacritics.marks import marked as marked
+from clamor.processors.analysers.diacritics.model import (
+    PIECE,
+    Crf,
+    Diacritizer,
+    logits_of,
+    marks_of,
+)
+from clamor.processors.analysers.learning import chain as chain
+from clamor.processors.analysers.learning import metrics, sparse
 from clamor.processors.analysers.learning.calibration import Calibration, Scores
-from clamor.processors.analysers.learning.splits import held_out, lots, picked
+from clamor.processors.analysers.learning.splits import held_out, picked
+from clamor.processors.analysers.learning.splits import lots as lots
 from clamor.processors.analysers.learning.vocabulary import Vocabulary, frequent
-from clamor.processors.analysers.results import UNKNOWN
-from clamor.processors.analysers.task import Arrays, Finding, Options, Report, Task
+from clamor.processors.analysers.results import UNKNOWN as UNKNOWN
+from clamor.processors.analysers.task import Arrays, Options, Report, Task
+from clamor.processors.analysers.task import Finding as Finding
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
+from clamor.processors.probabilities import calibration_error
 
 _RECIPES = {
     "default": sparse.Recipe(
@@ -32,10 +43,6 @@ _RECIPES = {
     "paper": sparse.Recipe(rate=0.2, batch=64),
 }
 _LEAST_WORDS = 100
-_AT_ONCE = 20_000
-_PIECE = re.compile(r"(?s).{1,2000}\Z|.{1,2000}\n|.{1,2000}\s|.{1,2000}[\u064b-\u0652\u0640]*")
-_FOREIGN = re.compile("[\u0679-\u06d3]")
-"""The letters that Persian, Urdu and others add."""
 
 
 class CrfOptions(Options, frozen=True):
@@ -49,64 +56,6 @@ class Seen(NamedTuple):
     right: float
 
 
-class Crf:
-    def __init__(self, file: ModelFile) -> None:
-        self._lexicon = Lexicon.load(file) if file.method == "default" else None
-        self.tags = file.array("tags", np.uint8, None)
-        self._vocabulary = Vocabulary(file.array("keys", np.uint32, None))
-        self._trigrams = Vocabulary(file.array("trigrams", np.uint32, None))
-        self._network = sparse.Network.load(file, len(self._vocabulary), len(self.tags))
-
-    def __call__(self, texts: Sequence[Letters], keep: bool) -> tuple[Array, Array, Array]:
-        """For each Arabic letter: the tags' chances, the best path, and if its trigram is known."""
-        sheet, transitions = features.Sheet(texts), self._network.transitions
-        logits = self._network(sparse.Rows.of(self._vocabulary(self._keys(sheet))))
-        if keep:
-            given = _marks(texts)[:, None]
-            logits += np.float32(30) * ((given > 0) & (given == self.tags))
-        chances = chain.marginals(logits, transitions, sheet.bounds)[0]
-        path = chain.best_path(logits, transitions, sheet.bounds)
-        return chances, path, self._trigrams(sheet.trigrams()) >= 0
-
-    def _keys(self, sheet: features.Sheet) -> Array:
-        if self._lexicon is None:
-            return features.paper(sheet)
-        morphology = features.Morphology(sheet)
-        return morphology.features(self._lexicon(morphology.entries()))
-
-
-class Diacritizer:
-    def __init__(self, file: ModelFile) -> None:
-        self._crf, self._calibration = Crf(file), Calibration.load(file)
-
-    def __call__(self, texts: Sequence[str]) -> list[list[Finding]]:
-        pieces = [_PIECE.findall(text) for text in texts]
-        flat = [piece for own in pieces for piece in own]
-        done = (p for lot in lots(list(map(len, flat)), _AT_ONCE) for p in self._mark(flat[lot]))
-        return [[self._join([next(done) for _ in own])] for own in pieces]
-
-    def _mark(self, pieces: list[str]) -> list[tuple[str, Array]]:
-        """Each with sums over its letters: all, chances, known trigrams and foreign letters."""
-        texts = list(map(Letters.of, pieces))
-        arabic = [text.arabic() for text in texts]
-        ends = np.cumsum([0, *(mask.sum() for mask in arabic)])
-        if not ends[-1]:
-            return [(piece, np.zeros(4)) for piece in pieces]
-        chances, path, known = self._crf(texts, keep=True)
-        sure = chain.softmax(_logits(chances) * self._calibration.scale)[range(len(path)), path]
-        added, done = self._crf.tags[path] * (_marks(texts) == 0), []
-        for piece, text, mask, a, b in zip(pieces, texts, arabic, ends, ends[1:], strict=False):
-            sums = b - a, sure[a:b].sum(), known[a:b].sum(), len(_FOREIGN.findall(piece))
-            done.append((marked(piece, text.places[mask], added[a:b]), np.array(sums)))
-        return done
-
-    def _join(self, pieces: list[tuple[str, Array]]) -> Finding:
-        letters, sure, known, foreign = sum((sums for _, sums in pieces), np.zeros(4))
-        if not self._calibration.familiar(np.array([[known / max(letters + 3 * foreign, 1)]]))[0]:
-            return Finding(UNKNOWN, 0)
-        return Finding("".join(text for text, _ in pieces), float(sure / letters))
-
-
 class Diacritics(Task):
     """An example is a text with its marks."""
 
@@ -114,7 +63,7 @@ class Diacritics(Task):
     methods = dict.fromkeys(_RECIPES, CrfOptions)
 
     def fit(self, examples: Sequence[str], method: str, options: Any) -> Arrays:
-        pieces = [piece for text in examples for piece in _PIECE.findall(text)]
+        pieces = [piece for text in examples for piece in PIECE.findall(text)]
         texts = list(map(Letters.of, pieces))
         # A text that is mostly bare would teach the model to leave letters bare.
         vowelled = np.array([2 * np.count_nonzero(t.marks) > t.arabic().sum() > 0 for t in texts])
@@ -131,7 +80,7 @@ class Diacritics(Task):
         chances, _, known = crf(shown, keep=False)
         sizes = np.array([text.arabic().sum() for text in shown])
         shares = (np.add.reduceat(known, sizes.cumsum() - sizes, dtype=int) / sizes).repeat(sizes)
-        scores = Scores(_logits(chances), shares[:, None])
+        scores = Scores(logits_of(chances), shares[:, None])
         return arrays | Calibration.fit(scores, _tagged(shown, crf.tags)).arrays()
 
     def load(self, file: ModelFile) -> Diacritizer:
@@ -155,14 +104,14 @@ class Diacritics(Task):
             "examples": len(observed),
             **errors.rates(total),
             "unknown": metrics.share(len(observed) - len(given), len(observed)),
-            "calibration_error": metrics.calibration_error(
+            "calibration_error": calibration_error(
                 [seen.score for seen in given], [seen.right for seen in given]
             ),
         }
 
 
 def _fit(texts: Sequence[Letters], method: str, options: CrfOptions) -> Arrays:
-    sheet, marks = features.Sheet(texts), _marks(texts)
+    sheet, marks = features.Sheet(texts), marks_of(texts)
     tags = frequent(marks, 1, TAGS - 1)[0]
     arrays, truth = {"tags": tags, "trigrams": np.unique(sheet.trigrams())}, _tagged(texts, tags)
     if method == "paper":
@@ -183,17 +132,9 @@ def _fit(texts: Sequence[Letters], method: str, options: CrfOptions) -> Arrays:
     return arrays | {"keys": vocabulary.keys} | network.arrays()
 
 
-def _marks(texts: Sequence[Letters]) -> Array:
-    return np.concatenate([text.marks[text.arabic()] for text in texts])
-
-
 def _tagged(texts: Sequence[Letters], tags: Array) -> Array:
     """Heh takes the last tag that fits. A slip of the pen, which fits none, takes the first."""
-    fits = _marks(texts)[:, None] == tags
+    fits = marks_of(texts)[:, None] == tags
     is_heh = np.concatenate([text.codes[text.arabic()] == ord("ه") for text in texts])
     last = (fits * np.arange(len(tags))).argmax(axis=1)
     return np.asarray(np.where(is_heh, last, fits.argmax(axis=1)))
-
-
-def _logits(chances: Array) -> Array:
-    return np.asarray(np.log(chances + np.float32(1e-9)))

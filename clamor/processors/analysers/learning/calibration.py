@@ -8,11 +8,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from clamor.processors.analysers.learning.chain import softmax
 from clamor.processors.analysers.results import UNKNOWN
 from clamor.processors.analysers.task import Arrays, Finding
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
+from clamor.processors.probabilities import log_softmax, sigmoid, softmax
 
 OUTSIDE = -1
 """The target of an example that belongs to no class."""
@@ -110,7 +110,7 @@ def logistic(signals: Array, truth: Array, prior: float) -> Array:
 
 
 def chance_of(weights: Array, signals: Array) -> Array:
-    return np.asarray((1 + np.tanh((signals @ weights[:-1] + weights[-1]) / 2)) / 2)
+    return sigmoid(signals @ weights[:-1] + weights[-1])
 
 
 def _signals(scores: Scores, chances: Array) -> Array:
@@ -132,12 +132,11 @@ def _cap(leads: Array) -> Array:
 def _scale(logits: Array, targets: Array) -> float:
     """As in Platt's method, targets are softened, so a few right answers make no certainty."""
     from scipy.optimize import minimize_scalar
-    from scipy.special import log_softmax
 
     spread, doubt = float(np.ptp(logits, axis=1).mean()) or 1, 1 / (len(targets) + 2)
 
     def loss(exponent: float) -> float:
-        logs = log_softmax(logits * (np.exp(exponent) / spread), axis=1)
+        logs = log_softmax(logits * (np.exp(exponent) / spread))
         return -float((1 - doubt) * logs[range(len(logs)), targets].mean() + doubt * logs.mean())
 
     return float(np.exp(minimize_scalar(loss, bounds=(-5, 6)).x) / spread)

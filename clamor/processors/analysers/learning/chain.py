@@ -6,11 +6,7 @@ Sequences lie end to end, and `bounds` holds where each starts and where the las
 import numpy as np
 
 from clamor.processors.kernel import Array, kernel
-
-
-def softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+from clamor.processors.probabilities import softmax
 
 
 def marginals(logits: Array, transitions: Array, bounds: Array) -> tuple[Array, Array]:

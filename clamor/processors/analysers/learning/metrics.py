@@ -3,10 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
-
 from clamor.processors.analysers.results import UNKNOWN
 from clamor.processors.analysers.task import Finding, Report
+from clamor.processors.probabilities import calibration_error
 
 
 def share(part: float, whole: float) -> float | None:
@@ -18,12 +17,6 @@ def macro_f1(pairs: Sequence[tuple[str, str]]) -> float | None:
     true, found = Counter(t for t, _ in pairs), Counter(f for _, f in pairs)
     right = Counter(t for t, f in pairs if t == f)
     return share(sum(2 * right[name] / (true[name] + found[name]) for name in true), len(true))
-
-
-def calibration_error(scores: Sequence[float], right: Sequence[float]) -> float | None:
-    """The mean gap between score and accuracy, over ten bands of score."""
-    bands = np.minimum(np.array(scores) * 10, 9).astype(np.int64)
-    return share(np.abs(np.bincount(bands, np.subtract(scores, right))).sum(), len(scores))
 
 
 def judge(observed: Sequence[tuple[str, Finding]]) -> Report:

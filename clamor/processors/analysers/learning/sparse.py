@@ -7,9 +7,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from clamor.processors.analysers.learning.chain import marginals, softmax
+from clamor.processors.analysers.learning.chain import marginals
 from clamor.processors.kernel import Array, kernel
 from clamor.processors.modelfile import ModelFile
+from clamor.processors.probabilities import softmax
 
 _LEAST_STEPS = 200
 _STRONGEST_MOVE = 40

@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 
 from clamor.errors import ClamorError
 from clamor.processors.analysers.classification import Classification
-from clamor.processors.analysers.examples import Clip
+from clamor.processors.analysers.examples import Recording
 from clamor.processors.analysers.learning.vocabulary import hashed
 from clamor.processors.analysers.spoken import segments
 from clamor.processors.analysers.task import Arrays, Options
@@ -51,7 +51,7 @@ class SpokenLanguage(Classification):
         "cnn": "spoken.networks:Spectrograms",
     }
 
-    def fit(self, examples: Sequence[Clip], method: str, options: Any) -> Arrays:
+    def fit(self, examples: Sequence[Recording], method: str, options: Any) -> Arrays:
         if silent := [
             clip.name for clip in examples if not segments.segments(clip.pcm, options.seconds)
         ]:
@@ -59,5 +59,5 @@ class SpokenLanguage(Classification):
         speakers = np.unique(hashed(map(self.group, examples)))
         return super().fit(examples, method, options) | {"speakers": speakers}
 
-    def group(self, example: Clip) -> str:
+    def group(self, example: Recording) -> str:
         return example.speaker or xxh3_64_hexdigest(example.pcm)

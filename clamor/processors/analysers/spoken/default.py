@@ -9,11 +9,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy.fft import dct
 
-from clamor.processors.analysers.learning.chain import softmax
 from clamor.processors.analysers.spoken.listening import Listening
 from clamor.processors.analysers.task import Arrays
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
+from clamor.processors.probabilities import softmax
 from clamor.processors.speech.spectra import log_mel, standardized
 
 _BANDS, _TELEPHONE = 40, slice(2, 29)

@@ -15,13 +15,13 @@ from torch import Tensor, nn
 from clamor.processors.analysers.classification import Classifier
 from clamor.processors.analysers.learning import neural
 from clamor.processors.analysers.learning.calibration import Scores
-from clamor.processors.analysers.learning.chain import softmax
 from clamor.processors.analysers.learning.vocabulary import Vocabulary, frequent, hashed
 from clamor.processors.analysers.task import Arrays, nested, part_of
 from clamor.processors.analysers.texts import NetworkOptions
 from clamor.processors.analysers.texts.words import words
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
+from clamor.processors.probabilities import softmax
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clamor.processors.modelfile import ModelFile
-from clamor.processors.speech.network import Network, probability
+from clamor.processors.probabilities import sigmoid
+from clamor.processors.speech.network import Network
 from clamor.processors.speech.phonemes import evidence
 from clamor.processors.speech.phonemes.chunks import Chunks, chunks_of
 from clamor.processors.speech.phonemes.classifier import FrameClassifier
@@ -37,4 +38,4 @@ class Phonetician:
         chunks = chunks_of(log_probs)
         log_odds = self._odds(chunks)
         logits = self._calibrator(evidence.of(log_probs, chunks, log_odds))
-        return Phonetics(log_probs, chunks, log_odds, probability(logits[:, 0]))
+        return Phonetics(log_probs, chunks, log_odds, sigmoid(logits[:, 0].astype(np.float64)))

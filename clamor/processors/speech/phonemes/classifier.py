@@ -3,9 +3,10 @@
 import numpy as np
 
 from clamor.processors.modelfile import ModelFile
+from clamor.processors.probabilities import log_softmax
 from clamor.processors.speech.network import Network
 from clamor.processors.speech.phonemes import plp
-from clamor.processors.speech.spectra import Floats, log_softmax
+from clamor.processors.speech.spectra import Floats
 from clamor.processors.speech.utterances import Samples
 
 PHONEMES = (

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from clamor.errors import ModelUnavailable
 from clamor.processors.converted import converted
+from clamor.processors.probabilities import log_softmax
 from clamor.processors.speech.recognizer.card import Card
-from clamor.processors.speech.spectra import Floats, log_mel, log_softmax, standardized
+from clamor.processors.speech.spectra import Floats, log_mel, standardized
 
 _FORMAT = 1
 """Change it when the graph changes, so that models are converted anew."""

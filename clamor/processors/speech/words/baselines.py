@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from clamor.processors.speech.network import probability
+from clamor.processors.probabilities import sigmoid
 from clamor.processors.speech.spectra import Floats
 from clamor.processors.speech.words.decoding import Spotted
 from clamor.processors.speech.words.evidence import tsallis
@@ -46,4 +46,4 @@ def fit_entropy(scores: NDArray[Any], right: NDArray[np.bool_]) -> NDArray[np.fl
 
 
 def entropy(scores: NDArray[Any], weights: NDArray[np.float64]) -> NDArray[np.float64]:
-    return probability(scores @ weights[:-1] + weights[-1])
+    return sigmoid(scores @ weights[:-1] + weights[-1])

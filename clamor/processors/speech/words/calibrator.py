@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clamor.processors.modelfile import ModelFile
-from clamor.processors.speech.network import CLIP, Arrays, probability
+from clamor.processors.probabilities import sigmoid
+from clamor.processors.speech.network import CLIP, Arrays
 from clamor.processors.speech.words.evidence import WIDTH
 
 _BASELINE_WEIGHTS = 5
@@ -26,7 +27,7 @@ class Calibrator:
         self._weights = file.array("weights", np.float64, 3 * WIDTH + 1)
 
     def __call__(self, evidence: NDArray[Any]) -> NDArray[np.float64]:
-        return probability(_bent(evidence, self._scale) @ self._weights[:-1] + self._weights[-1])
+        return sigmoid(_bent(evidence, self._scale) @ self._weights[:-1] + self._weights[-1])
 
 
 def fit(evidence: NDArray[Any], right: NDArray[np.bool_]) -> Arrays:
