@@ -117,7 +117,10 @@ class _SQLite(Bulk):
             return [None if value is None else _encode(value).decode() for value in values]
         if isinstance(column.type, sa.DateTime):
             # SQLAlchemy's own spelling, which sorts as text.
-            return [t and t.astimezone(UTC).isoformat(" ", "microseconds")[:26] for t in values]
+            spelt = {
+                t: t.astimezone(UTC).isoformat(" ", "microseconds")[:26] for t in {*values} if t
+            }
+            return list(map(spelt.get, values))
         return values
 
     def _read(self, column: sa.Column[Any], values: Sequence[Any]) -> Sequence[Any]:

@@ -11,7 +11,7 @@ from clamor.errors import DeliveryFailed
 from clamor.processors import Changes, Stage
 from clamor.storage.outbox import Letter
 from clamor.storage.positions import Move, Position, PositionMoved
-from clamor.storage.store import Store
+from clamor.storage.store import Session, Store
 from clamor.streams.batch import Origin
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,8 @@ class Courier(ABC):
 
     def __init__(self, store: Store, destination: str) -> None:
         self.destination = destination
+        self.behind = False
+        """Whether the last step could not take all that waited."""
         self._store = store
         self._name = uuid4().hex
         self._renew_at = 0.0
@@ -35,6 +37,11 @@ class Courier(ABC):
     @abstractmethod
     def step(self) -> bool:
         """Deal with the oldest messages. False if there were none."""
+
+    def _oldest(self, session: Session, most: int) -> list[Letter]:
+        letters = session.outbox.oldest(self.destination, most, _BYTES)
+        self.behind = len(letters) == most or sum(len(each.payload) for each in letters) >= _BYTES
+        return letters
 
     def waiting(self) -> bool:
         with self._store.reading() as session:
@@ -58,7 +65,7 @@ class Courier(ABC):
 class StageCourier(Courier):
     """Feeds a second stage. The lease only saves work: a position makes each note count once."""
 
-    pause = 0.1
+    pause = 0.5
 
     def __init__(
         self,
@@ -76,7 +83,7 @@ class StageCourier(Courier):
         with self._turn:
             with self._store.reading() as session:
                 old = session.positions.get([self.destination]).get(self.destination)
-                if not (notes := session.outbox.oldest(self.destination, 1000, _BYTES)):
+                if not (notes := self._oldest(session, 1000)):
                     return False
                 changes = self.stage.process([note.payload for note in notes], session)
             messages = self._messages(changes)
@@ -112,7 +119,7 @@ class Relay(Courier):
 
     def step(self) -> bool:
         with self._store.reading() as session:
-            if not (letters := session.outbox.oldest(self.destination, self._at_once, _BYTES)):
+            if not (letters := self._oldest(session, self._at_once)):
                 return False
         rejects = []
         try:

@@ -101,6 +101,8 @@ class Dispatch:
             try:
                 while not stop.is_set() and courier.waiting() and courier.lead() and courier.step():
                     failures = 0
+                    if not courier.behind:
+                        break  # or under a steady flow it would run after every batch
             except (DeliveryFailed, Unavailable, Conflict) as error:
                 failures += 1
                 stop.wait(_back_off(courier, error, failures))
