@@ -10,7 +10,7 @@ import click
 from clamor.errors import ClamorError
 from clamor.events import KINDS
 from clamor.settings import FIELDS, choices, load_settings
-from clamor.streams.logs import mask
+from clamor.streams import logs
 
 SUMMARIES = ("summarizer", "sentences", "words", "ratio", "point_of_view", "abstractive_model")
 PROCESSING = (
@@ -44,10 +44,11 @@ kind_option = click.option(
 )
 
 
-def with_settings(*names: str) -> Callable[[Command], Command]:
+def with_settings(*names: str, service: bool = False) -> Callable[[Command], Command]:
     """Give a command an option for each named setting, and call it with `settings` instead.
 
-    Secrets get no option, because other users of the machine can read a command line.
+    Secrets get no option, because other users of the machine can read a command line. A `service`
+    logs JSON unless its output is a terminal.
     """
 
     def decorate(command: Command) -> Command:
@@ -56,10 +57,11 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
             options = {name: arguments.pop(name) for name in names}
             given = {name: value for name, value in options.items() if value not in (None, ())}
             settings = load_settings(given, config)
+            logs.configure(settings, service)
             try:
                 command(settings=settings, **arguments)
             except ClamorError as error:
-                raise ClamorError(mask(str(error), settings)) from error
+                raise ClamorError(logs.mask(str(error), settings)) from error
 
         options = [_option(name) for name in names]
         for option in reversed([*options, _CONFIG]):

@@ -26,9 +26,7 @@ def process(
     settings: Settings, paths: tuple[str, ...], kind: str | None = None, again: bool = False
 ) -> None:
     from clamor.api import processing
-    from clamor.streams import logs
 
-    logs.configure(settings)
     report = processing.process(settings, paths, kind, again)
     for line in report.unreadable:
         note(f"Not read: {line}")

@@ -23,14 +23,12 @@ from clamor.settings import Settings
 def send(settings: Settings, paths: tuple[str, ...], kind: str | None, rate: float | None) -> None:
     """Put files, folders or - (standard input) on Kafka."""
     from clamor.events import Delete
-    from clamor.streams import logs
     from clamor.streams.commit import Tally
     from clamor.streams.files import find_files
     from clamor.streams.inputs import Progress, for_each_file
     from clamor.streams.kind import Kind
     from clamor.streams.sender import Sender
 
-    logs.configure(settings)
     senders: dict[Kind, Sender] = {}
     sent: dict[Kind, Tally] = defaultdict(Tally)
     too_large: list[TooLarge] = []

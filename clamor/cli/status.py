@@ -15,10 +15,8 @@ from clamor.streams.logs import printable
 def status(settings: Settings, form: str) -> None:
     """Show what is stored, rates, rejects, gaps and, with --broker, the lag."""
     from clamor.storage.store import Store
-    from clamor.streams import logs
     from clamor.streams.status import lags, stock
 
-    logs.configure(settings)
     with Store.open(settings.db, create=False) as store:
         report = stock(store)
         try:

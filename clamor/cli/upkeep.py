@@ -36,10 +36,8 @@ def rejects() -> None:
 def retry(settings: Settings, source: str | None) -> None:
     """Process the rejects again. With --broker, their results are published too."""
     from clamor.storage.store import Store
-    from clamor.streams import logs
     from clamor.streams.rejects import retry_rejects
 
-    logs.configure(settings)
     with Store.open(settings.db, create=False) as store:
         tally = retry_rejects(store, settings, source)
     click.echo(summary(tally))

@@ -27,13 +27,12 @@ from clamor.settings import Settings
     "retention",
     "metrics",
     "log_format",
+    service=True,
 )
 def worker(settings: Settings, until_idle: bool, only: tuple[str, ...]) -> None:
     """Process the Kafka topics."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until Faust has taken over
 
-    from clamor.streams import logs
     from clamor.streams.worker import run_worker
 
-    logs.configure(settings, service=True)
     click.echo(summary(run_worker(settings, until_idle, only)))
