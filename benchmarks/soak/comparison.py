@@ -1,10 +1,11 @@
 """Whether two databases hold the same results."""
 
 import math
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Any
 
-from clamor.api import connect
+from clamor.api import Results, connect
 from deploy.servers import ServerError
 
 _FIELDS: dict[str, tuple[str, ...]] = {
@@ -24,14 +25,19 @@ def compare(db: str, clean: str) -> dict[str, int]:
     counts, faults = {}, []
     with connect(db) as ours, connect(clean) as theirs:
         for what, fields in _FIELDS.items():
-            order = fields or ours.view(what).key
-            both = [each.query(what, fields=fields, sort=order) for each in (ours, theirs)]
-            counts[what] = both[1].count()
+            both = [_rows(each, what, fields) for each in (ours, theirs)]
+            counts[what] = theirs.query(what).count()
             if pair := next((p for p in zip_longest(*both) if not _same(*p)), None):
                 faults.append(f"The {what} differ:\n{pair[0]}\nA clean run has:\n{pair[1]}")
     if faults:
         raise ServerError("\n".join(faults))
     return counts
+
+
+def _rows(results: Results, what: str, fields: tuple[str, ...]) -> Iterable[Any]:
+    if fields:
+        return sorted(results.query(what, fields=fields), key=repr)
+    return results.query(what, sort=results.view(what).key)
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -14,8 +14,13 @@ VERSION_TABLE = "clamor_version"
 MIGRATIONS = Path(__file__).parent / "migrations"
 
 
+def formats() -> list[str]:
+    """The versions of the tables, oldest first."""
+    return sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
 def upgrade(database: Database, create: bool) -> None:
-    known = sorted(path.name.partition("_")[0] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
+    known = formats()
     with database.reading() as connection:
         version = _version(database, connection, known)
         if version == known[-1]:
@@ -24,13 +29,16 @@ def upgrade(database: Database, create: bool) -> None:
             raise no_database(database)
         if database.sqlite:
             connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    migrate(database, known[-1])
 
+
+def migrate(database: Database, version: str) -> None:
     from alembic import command, config  # slow to import, and seldom needed
 
     with database.writing(alone=True) as connection:
         settings = config.Config(attributes={"connection": connection})
         settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        command.upgrade(settings, "head")
+        command.upgrade(settings, version)
 
 
 def no_database(database: Database) -> ClamorError:

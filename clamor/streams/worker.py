@@ -7,6 +7,7 @@ an event even when they raise, and cost some thirty times as much as a batch con
 import asyncio
 import logging
 import signal
+import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -105,6 +106,7 @@ def run_worker(
     Given a `pipeline`, the worker has just the one lane for it.
     """
     collect_seldom()
+    sys.setswitchinterval(0.0005)  # each SQL call of one lane waits this long for a busy other
     age = parse_age(settings.retention) if settings.retention else None
     with Broker(settings) as broker, Store.open(settings.db) as store:
         if pipeline:
