@@ -1,7 +1,6 @@
 """The default model: a network on style, repetition and wording, nudged by the posts' rhythm.
 
-A second network, the guard, has learnt how humans look through filters. No score reaches the
-threshold for `bot` unless it agrees.
+No score reaches the threshold for `bot` unless the guard agrees.
 """
 
 from math import log
@@ -10,6 +9,7 @@ import numpy as np
 
 from clamor.processors.bots.columns import Columns, abridge
 from clamor.processors.bots.features import FEATURES, features
+from clamor.processors.bots.guard import Guard
 from clamor.processors.bots.method import Judgement, rounded, sigmoid
 from clamor.processors.bots.network import Network
 from clamor.processors.bots.reasons import explain
@@ -36,9 +36,9 @@ class Default:
         self.wording = file.array("wording", np.int8, 1 << BITS)
         self.wording_scale = file.array("wording_scale", np.float64, 1).item()
         self.network = Network.read(file, "network", FEATURES)
-        self.guard = Network.read(file, "guard", FEATURES)
+        self.guard = Guard(file)
         self.rhythm = file.array("rhythm", np.float64, 2, RHYTHMS)
-        self.human, self.doubt = file.array("thresholds", np.float64, 2)
+        self.human = file.array("human", np.float64, 1).item()
 
     def records(self, columns: Columns) -> Array:
         columns = abridge(columns)
@@ -51,8 +51,7 @@ class Default:
         shift = nudge(rhythm(windows, chosen, marks), self.rhythm)
         logits = self.network(rows) + shift
         high = np.flatnonzero(logits > 0)
-        margins = self.guard(rows[high]) + excuse(shift[high]) - self.doubt
-        logits[high] = guarded(logits[high], margins)
+        logits[high] = guarded(logits[high], self.guard.margins(rows[high], shift[high]))
         scores = rounded(sigmoid(logits))
         sides = (scores >= BOT).astype(np.int64) - (scores <= self.human)
         verdicts = _VERDICTS[sides + 1].tolist()
@@ -63,11 +62,6 @@ def guarded(logits: Array, margins: Array) -> Array:
     """Where the guard falls short, keep the score under `BOT` but on its side of one half."""
     ceiling = _BOT_ODDS * np.exp(np.minimum(margins, 0) / 8)
     return np.where(margins < 0, np.minimum(logits, ceiling), logits)
-
-
-def excuse(shift: Array) -> Array:
-    """The guard's part of a nudge. People use schedulers too, so rhythm alone accuses no one."""
-    return np.asarray(np.minimum(shift, 0))
 
 
 def nudge(rhythms: Array, fitted: Array) -> Array:

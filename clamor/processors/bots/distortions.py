@@ -8,54 +8,84 @@ from random import Random
 import numpy as np
 
 from clamor.events import Post
-from clamor.processors.bots.fingerprint import HASHTAGS, PLAIN, RETWEET, URLS
+from clamor.processors.bots.fingerprint import HASHTAGS, MENTIONS, PLAIN, REPLY, RETWEET, URLS
 from clamor.processors.kernel import Array
 
 _WORD = re.compile(r"https?://\S+|@\w+|^rt |(\w\w+)")
+_HASHTAG = re.compile(r"#\w+")
 _MATCHES = 10
-WHOLE, ORIGINALS, KEYWORD, BARE = "whole", "no reposts or replies", "keyword", "bare text"
-PROMISED = (WHOLE, "first 10", ORIGINALS, "random fifth", KEYWORD, "links only", "hashtags only")
-"""Thresholds are chosen for these. Without reposts, replies, links, hashtags and mentions (`BARE`)
-too little is left to tell a person from a bot that posts quotations."""
+
+WHOLE = "whole"
+ORIGINALS = ("no reposts or replies", "some originals")
+KEYWORDS = ("keyword", "another keyword")
+NARROW_KEYWORDS = ("keyword in originals", "one hashtag", "bare keyword")
+BARE = ("bare text", "bare 10", "bare half")
+"""No reposts, replies, links, hashtags or mentions."""
+NO_LINKS = "originals without a link"
 
 
 def distortions(posts: Sequence[Post], symbols: Array, random: Random) -> dict[str, Array]:
-    """Those that `clamor evaluate` reports."""
+    """Those that are both fitted on and reported by `clamor evaluate`."""
     places = np.arange(len(posts))
-    kept = (
-        places,
-        places[:10],
-        places[symbols < RETWEET],
-        _sample(places, 0.2, random),
-        _keyword(posts, random),
-        places[symbols & URLS > 0],
-        places[symbols & HASHTAGS > 0],
-    )
-    return dict(zip(PROMISED, kept, strict=True)) | {BARE: places[symbols == PLAIN]}
+    originals = places[symbols < RETWEET]
+    return {
+        WHOLE: places,
+        "first 10": places[:10],
+        "no reposts or replies": originals,
+        "random fifth": _sample(places, 0.2, random),
+        "keyword": _matching(_WORD, posts, places, random),
+        "keyword in originals": _matching(_WORD, posts, originals, random),
+        "links only": places[symbols & URLS > 0],
+        "hashtags only": places[symbols & HASHTAGS > 0],
+        "one hashtag": _matching(_HASHTAG, posts, places, random),
+        NO_LINKS: places[symbols < URLS],
+        "bare text": places[symbols == PLAIN],
+    }
 
 
 def further_distortions(posts: Sequence[Post], symbols: Array, random: Random) -> dict[str, Array]:
-    """More for training, so that the model does not learn just the ones that are measured."""
-    places = np.arange(len(symbols))
+    """More for fitting, so that the model does not learn just the ones that are reported."""
+    places = np.arange(len(posts))
+    originals, bare = places[symbols < RETWEET], places[symbols == PLAIN]
     start = random.randrange(max(1, len(places) - 10))
     return {
         "some 10": places[start : start + 10],
         "some 40": places[start // 2 : start // 2 + 40],
         "no reposts": places[symbols & RETWEET == 0],
-        "some originals": _sample(places[symbols < RETWEET], 0.3, random),
-        "no links": places[symbols < URLS],
-        "another keyword": _keyword(posts, random),
+        "some originals": _sample(originals, 0.3, random),
+        "another keyword": _matching(_WORD, posts, places, random),
+        "originals with a link": originals[symbols[originals] & URLS > 0],
+        "originals with a hashtag": originals[symbols[originals] & HASHTAGS > 0],
+        "bare 10": bare[-10:],
+        "bare half": _sample(bare, 0.5, random),
+        "bare keyword": _matching(_WORD, posts, bare, random),
     }
+
+
+def unseen_distortions(posts: Sequence[Post], symbols: Array) -> dict[str, Array]:
+    """Only reported. They show what becomes of a filter that the model was not fitted on."""
+    texts = [post.text or "" for post in posts]
+    lengths = np.array(list(map(len, texts)))
+    kept = {
+        "replies only": symbols & REPLY,
+        "reposts only": symbols & RETWEET,
+        "no mentions": symbols & MENTIONS == 0,
+        "no hashtags": symbols & HASHTAGS == 0,
+        "under 60 characters": lengths < 60,
+        "over 120 characters": lengths > 120,
+        "questions": np.array(["?" in text for text in texts]),
+    }
+    return {name: np.flatnonzero(mask) for name, mask in kept.items()}
 
 
 def _sample(places: Array, share: float, random: Random) -> Array:
     return places.compress([random.random() < share for _ in places])
 
 
-def _keyword(posts: Sequence[Post], random: Random) -> Array:
-    """The posts with one word, drawn from those that match enough posts to give a score."""
-    words = [set(_WORD.findall((post.text or "").lower())) for post in posts]
-    counts = Counter(word for post in words for word in post)
-    common = sorted(word for word, count in counts.items() if word and count >= _MATCHES)
-    keyword = random.choice(common) if common else None
-    return np.flatnonzero([keyword in post for post in words])
+def _matching(term: re.Pattern[str], posts: Sequence[Post], among: Array, random: Random) -> Array:
+    """The posts with one term, drawn from those that match enough posts to give a score."""
+    terms = [set(term.findall((posts[place].text or "").lower())) for place in among]
+    counts = Counter(found for post in terms for found in post)
+    common = sorted(found for found, count in counts.items() if found and count >= _MATCHES)
+    chosen = random.choice(common) if common else None
+    return among.compress([chosen in post for post in terms])

@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score, roc_auc_score
 
 from clamor.events import Post
 from clamor.processors.bots.columns import to_columns
-from clamor.processors.bots.distortions import distortions
+from clamor.processors.bots.distortions import distortions, unseen_distortions
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.bots.processor import Bots
 from clamor.processors.kernel import Array
@@ -76,7 +76,9 @@ def _distorted(bots: Bots, humans: list[Sequence[Post]]) -> dict[str, dict[str, 
     random = Random(0)
     kept: dict[str, list[list[Post]]] = {}
     for posts in humans:
-        for name, places in distortions(posts, to_columns(posts).symbols, random).items():
+        symbols = to_columns(posts).symbols
+        cuts = distortions(posts, symbols, random) | unseen_distortions(posts, symbols)
+        for name, places in cuts.items():
             kept.setdefault(name, []).append([posts[place] for place in places])
     figures = {}
     for name, timelines in kept.items():

@@ -54,6 +54,21 @@ class Features(NamedTuple):
     """For each record."""
 
 
+class Mix(NamedTuple):
+    """Shares of the posts, with an item for each account. The last three are of its own posts."""
+
+    reposts: Array
+    replies: Array
+    links: Array
+    hashtags: Array
+    mentions: Array
+
+
+def mix(rows: Array) -> Mix:
+    kinds = rows[:, _KINDS:_STYLE].T
+    return Mix(kinds[0], kinds[1], kinds[8], kinds[9], kinds[10] ** 2)
+
+
 def features(windows: Windows, chosen: Array) -> Features:
     """The chosen accounts must have at least two posts with text."""
     rows = np.zeros((len(chosen), FEATURES), np.float32)

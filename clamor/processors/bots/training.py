@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 
 from clamor.errors import ClamorError
 from clamor.processors.bots import default, paper
-from clamor.processors.bots.fit_adjusted import fit_adjusted
-from clamor.processors.bots.fit_default import fit_default
-from clamor.processors.bots.fit_paper import fit_paper
+from clamor.processors.bots.fitting.adjusted import fit_adjusted
+from clamor.processors.bots.fitting.default import fit_default
+from clamor.processors.bots.fitting.paper import fit_paper
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.modelfile import ModelFile, choose
 

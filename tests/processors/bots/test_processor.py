@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from clamor.events import Post, text_digest
 from clamor.processors.bots import Bots
-from clamor.processors.bots.synthetic import in_unknown_language
+from clamor.processors.bots.fitting.synthetic import in_unknown_language
 from clamor.settings import Settings
 from tests.processors.bots.timelines import START, bot_texts, human_texts, judge, timeline
 

@@ -6,9 +6,11 @@ import pytest
 
 from clamor.errors import ClamorError
 from clamor.processors import modelfile
-from clamor.processors.bots import Bots, families, fit_paper
+from clamor.processors.bots import Bots
 from clamor.processors.bots.default import BOT, guarded
 from clamor.processors.bots.evaluation import calibration_error, evaluate
+from clamor.processors.bots.fitting import families
+from clamor.processors.bots.fitting import paper as fit_paper
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.bots.method import rounded, sigmoid
 from clamor.processors.bots.paper import CLASSIFIERS
@@ -61,7 +63,7 @@ def test_a_few_labels_adjust_the_shipped_model_and_it_keeps_what_it_knew(tmp_pat
     assert judge(diary(99), path).score < 0.5 < judge(diary(99)).score
     assert judge(timeline(bot_texts(30, 99)), path).verdict == "bot"
     assert judge(timeline(human_texts(30, 99)), path).verdict == "human"
-    assert model.arrays["thresholds"][1] >= modelfile.choose([]).arrays["thresholds"][1]
+    assert (model.arrays["doubts"] >= modelfile.choose([]).arrays["doubts"]).all()
     assert train(walkers + labelled(8)).name == model.name
     assert train(labelled(5), base=str(path)).name != train(labelled(5)).name
 

@@ -4,18 +4,28 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from clamor.processors.bots.default import METHOD, excuse, nudge
-from clamor.processors.bots.distortions import BARE, KEYWORD, ORIGINALS, WHOLE
-from clamor.processors.bots.families import FOLDS, families, folds, importance
-from clamor.processors.bots.fit_logistic import fit_logistic
-from clamor.processors.bots.fit_network import Recipe, fit_network
-from clamor.processors.bots.fit_wording import fit_wording
+from clamor.processors.bots.default import METHOD, nudge
+from clamor.processors.bots.distortions import (
+    BARE,
+    KEYWORDS,
+    NARROW_KEYWORDS,
+    NO_LINKS,
+    ORIGINALS,
+    WHOLE,
+)
+from clamor.processors.bots.fitting.families import FOLDS, families, folds, importance
+from clamor.processors.bots.fitting.logistic import fit_logistic
+from clamor.processors.bots.fitting.network import Recipe, fit_network
+from clamor.processors.bots.fitting.thresholds import doubts, human_threshold
+from clamor.processors.bots.fitting.trees import fit_boosted, trees_of
+from clamor.processors.bots.fitting.views import GENERATED, IMITATED, TRANSLATED, Views, views
+from clamor.processors.bots.fitting.wording import fit_wording
+from clamor.processors.bots.guard import excuse
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.bots.method import sigmoid
 from clamor.processors.bots.network import Network
 from clamor.processors.bots.rhythm import RHYTHMS
-from clamor.processors.bots.thresholds import doubt, human_threshold
-from clamor.processors.bots.views import GENERATED, IMITATED, TRANSLATED, Views, views
+from clamor.processors.bots.trees import pack
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
 
@@ -27,15 +37,17 @@ _EITHER_VIEWS: dict[str, tuple[float, float]] = {WHOLE: (3, 3), TRANSLATED: (0.5
 _NETWORK_VIEWS = {
     **_EITHER_VIEWS,
     **dict.fromkeys([GENERATED, IMITATED], (0, 0.7)),
-    **dict.fromkeys([BARE, "no links"], (0.3, 0.3)),
+    **dict.fromkeys([*BARE, NO_LINKS, *NARROW_KEYWORDS], (0.15, 0.15)),
 }
 _GUARD_VIEWS = {
     **_EITHER_VIEWS,
+    WHOLE: (3, 12),
     GENERATED: (0, 0.1),
     IMITATED: (0, 0),  # these look just like filtered humans
     # A keyword picks out a person's most repetitive posts.
-    **dict.fromkeys([KEYWORD, "another keyword"], (8, 0.2)),
-    **dict.fromkeys([ORIGINALS, "some originals"], (3, 1)),
+    **dict.fromkeys([*KEYWORDS, *NARROW_KEYWORDS], (8, 0.2)),
+    **dict.fromkeys(ORIGINALS, (3, 1)),
+    **dict.fromkeys([*BARE, NO_LINKS], (4, 0.5)),
 }
 
 
@@ -51,23 +63,20 @@ def fit_default(accounts: Sequence[Labelled], report: Callable[[str], None]) -> 
     fold, weight = fold[seen.account], weight[seen.account]
     report("Fitting and cross-validating the network")
     network, logits = _fit(seen, fold, _weigh(seen, weight, _NETWORK_VIEWS), _NETWORK)
+    network, logits = _calibrate(seen, weight, network, logits)
     report("Fitting and cross-validating the guard")
     varied = weight * _rarity(accounts, family)[seen.account]
-    guard, guard_logits = _fit(seen, fold, _weigh(seen, varied, _GUARD_VIEWS), _GUARD)
-    network, logits = _calibrate(seen, weight, network, logits)
+    guard, guard_logits = _fit_guard(seen, fold, _weigh(seen, varied, _GUARD_VIEWS), logits)
     rhythm = _fit_rhythm(seen, logits, weight)
     shift = nudge(seen.rhythms, rhythm)
-    thresholds = [
-        human_threshold(seen, sigmoid(logits + shift), weight),
-        doubt(seen, logits + shift, guard_logits + excuse(shift)),
-    ]
     arrays = {
         "wording": tables[FOLDS],
         "wording_scale": np.array([scale]),
         **network.arrays("network"),
-        **guard.arrays("guard"),
+        **guard,
         "rhythm": rhythm,
-        "thresholds": np.array(thresholds),
+        "human": np.array([human_threshold(seen, sigmoid(logits + shift), weight)]),
+        "doubts": doubts(seen, logits + shift, guard_logits + excuse(shift)),
     }
     return ModelFile(METHOD, arrays)
 
@@ -93,6 +102,23 @@ def _fit(seen: Views, fold: Array, weight: Array, recipe: Recipe) -> tuple[Netwo
         network = fit_network(seen.rows[~held], seen.is_bot[~held], weight[~held], recipe)
         logits[held] = network(seen.rows[held])
     return fit_network(seen.rows, seen.is_bot, weight, recipe), logits
+
+
+def _fit_guard(
+    seen: Views, fold: Array, weight: Array, suspicion: Array
+) -> tuple[dict[str, Array], Array]:
+    """As `_fit`, for the mean of a network and boosted trees.
+
+    The guard is asked only about suspects, so the trees see few of the other views.
+    """
+    network, logits = _fit(seen, fold, weight, _GUARD)
+    shown = (weight > 0) & ((suspicion > -1) | (np.arange(len(fold)) % 10 == 0))
+    for held in (fold == number for number in range(FOLDS)):
+        boosted = fit_boosted(*(part[shown & ~held] for part in (seen.rows, seen.is_bot, weight)))
+        logits[held] += boosted.decision_function(seen.rows[held])
+    boosted = fit_boosted(seen.rows[shown], seen.is_bot[shown], weight[shown])
+    trees = pack(trees_of(boosted, boosted.learning_rate / 2))
+    return network._replace(output=network.output / 2).arrays("guard") | trees, logits / 2
 
 
 def _calibrate(seen: Views, weight: Array, network: Network, odds: Array) -> tuple[Network, Array]:

@@ -12,9 +12,10 @@ from sklearn.svm import SVC
 
 from clamor.processors.bots.columns import to_columns
 from clamor.processors.bots.diversity import diversity
+from clamor.processors.bots.fitting.trees import trees_of
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.bots.paper import DEGREE, MINIMUM, NEIGHBOURS
-from clamor.processors.bots.trees import Tree, pack
+from clamor.processors.bots.trees import pack
 from clamor.processors.bots.window import WINDOW
 from clamor.processors.kernel import Array
 from clamor.processors.modelfile import ModelFile
@@ -60,9 +61,9 @@ def fit_paper(accounts: Sequence[Labelled], method: str, orders: int = 3) -> Mod
 def _export(fitted: Any, rows: Array, is_bot: Array) -> dict[str, Array]:
     match fitted:
         case RandomForestClassifier():
-            return pack(_tree(tree, 1 / len(fitted)) for tree in fitted)
+            return pack(trees_of(fitted, 1 / len(fitted)))
         case GradientBoostingClassifier():
-            trees = pack(_tree(tree, fitted.learning_rate) for [tree] in fitted)
+            trees = pack(trees_of(fitted, fitted.learning_rate))
             return {**trees, "bias": np.log([is_bot.sum() / (~is_bot).sum()])}
         case LogisticRegression():
             weights = np.array([fitted.coef_[0], np.zeros(rows.shape[1])], np.float64)
@@ -73,12 +74,6 @@ def _export(fitted: Any, rows: Array, is_bot: Array) -> dict[str, Array]:
             support = fitted.support_vectors_ / rows.shape[1]  # times gamma
             return {"support": support, "weights": fitted.dual_coef_[0], "bias": fitted.intercept_}
     return {"points": rows, "is_bot": is_bot}
-
-
-def _tree(fitted: Any, weight: float) -> Tree:
-    tree = fitted.tree_
-    value = tree.value[:, 0, -1] * weight
-    return Tree(tree.children_left, tree.children_right, tree.feature, tree.threshold, value)
 
 
 def _bayes(fitted: Any) -> dict[str, Array]:

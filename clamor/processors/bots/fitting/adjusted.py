@@ -8,13 +8,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clamor.processors.bots.default import METHOD, Default, excuse, nudge
+from clamor.processors.bots.default import METHOD, Default, nudge
 from clamor.processors.bots.distortions import WHOLE
-from clamor.processors.bots.families import FOLDS, folds
-from clamor.processors.bots.fit_logistic import fit_logistic
+from clamor.processors.bots.fitting.families import FOLDS, folds
+from clamor.processors.bots.fitting.logistic import fit_logistic
+from clamor.processors.bots.fitting.thresholds import doubts
+from clamor.processors.bots.fitting.views import views
+from clamor.processors.bots.guard import excuse
 from clamor.processors.bots.labelled import Labelled
-from clamor.processors.bots.thresholds import doubt
-from clamor.processors.bots.views import views
 from clamor.processors.modelfile import ModelFile
 
 _EACH, _ALL = 0.2, 4.0
@@ -39,11 +40,11 @@ def fit_adjusted(accounts: Sequence[Labelled], file: ModelFile) -> ModelFile:
     for held in (fold == number for number in range(FOLDS)):
         fitted = fit_logistic(inputs[~held], logits[~held], seen.is_bot[~held], weight[~held])
         correction[held] = inputs[held] @ fitted[:-1] + fitted[-1]
-    needed = doubt(seen, logits + correction, base.guard(seen.rows) + excuse(shift) + correction)
+    needed = doubts(seen, logits + correction, base.guard(seen.rows) + excuse(shift) + correction)
     fitted = fit_logistic(inputs, logits, seen.is_bot, weight)
     arrays = {
         **base.network.plus(fitted).arrays("network"),
-        **base.guard.plus(fitted).arrays("guard"),
-        "thresholds": np.array([base.human, max(base.doubt, needed)]),
+        **base.guard.network.plus(fitted).arrays("guard"),
+        "doubts": np.maximum(base.guard.doubts, needed),
     }
     return ModelFile(METHOD, {**file.arrays, **arrays})

@@ -12,10 +12,10 @@ from clamor.processors.bots.default import MINIMUM
 from clamor.processors.bots.distortions import distortions, further_distortions
 from clamor.processors.bots.features import features
 from clamor.processors.bots.fingerprint import RETWEET
+from clamor.processors.bots.fitting.synthetic import generated_bot, imitator, in_unknown_language
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.bots.rhythm import rhythm
 from clamor.processors.bots.style import style_records
-from clamor.processors.bots.synthetic import generated_bot, imitator, in_unknown_language
 from clamor.processors.bots.window import Windows, merge
 from clamor.processors.bots.wording import wording
 from clamor.processors.kernel import Array

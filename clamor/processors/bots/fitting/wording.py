@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from clamor.processors.bots.columns import abridge, to_columns
-from clamor.processors.bots.families import FOLDS
+from clamor.processors.bots.fitting.families import FOLDS
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.bots.wording import BITS, descend, users
 from clamor.processors.kernel import Array

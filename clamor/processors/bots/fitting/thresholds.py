@@ -1,0 +1,57 @@
+"""Chooses the default model's thresholds from cross-validated scores."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from clamor.processors.bots.default import BOT
+from clamor.processors.bots.distortions import BARE, WHOLE
+from clamor.processors.bots.fitting.views import TRANSLATED, Views
+from clamor.processors.bots.guard import PROFILES, profiles
+from clamor.processors.bots.method import sigmoid
+from clamor.processors.kernel import Array
+
+FALSE_ACCUSATIONS = 0.025
+"""Less than the 3% promised, since other humans will differ from these."""
+BARE_ACCUSATIONS = 0.005
+"""The few writers of maxims decide this share, so it varies most from one set to the next."""
+MISSES = 0.05
+_LARGE = 300
+"""In fewer humans, chance alone moves that share by a point or more."""
+_STEP, _FEWEST_STEPS = 0.05, 20
+"""Under log odds of 1 there are few more bots to find, and many more humans."""
+
+
+def human_threshold(seen: Views, scores: Array, weight: Array) -> float:
+    bots = (seen.kind == WHOLE) & seen.is_bot
+    lowest = np.quantile(scores[bots], MISSES, weights=weight[bots], method="inverted_cdf")
+    return float(np.clip(lowest, 0.1, 0.3))
+
+
+def doubts(seen: Views, logits: Array, guard: Array) -> Array:
+    """For each profile, log odds to ask of the guard that spare enough humans in every group.
+
+    They start out of reach and come down in turns, each for as long as it can.
+    """
+    accusations = np.where(sigmoid(logits) >= BOT, guard, -np.inf) / _STEP
+    profile = profiles(seen.rows)
+    groups = [(accusations[group], profile[group], allowed) for group, allowed in _groups(seen)]
+    steps = np.full(len(PROFILES), int(accusations.max(initial=_FEWEST_STEPS)) + 1)
+    for _ in range(steps[0] - _FEWEST_STEPS):
+        for lower in np.eye(len(PROFILES), dtype=int):
+            tried = steps - lower
+            if all((odds >= tried[kinds]).sum() <= allowed for odds, kinds, allowed in groups):
+                steps = tried
+    # A sign of filtering is never a reason to ask for less.
+    return np.asarray(np.maximum(steps, steps[PROFILES.index("mixed")]) * _STEP)
+
+
+def _groups(seen: Views) -> Iterator[tuple[Array, int]]:
+    """The humans under each distortion, in all sets together and in each large one, and how many
+    of them may be accused."""
+    for kind in np.unique(seen.kind[~seen.is_bot & (seen.kind != TRANSLATED)]):
+        humans = (seen.kind == kind) & ~seen.is_bot
+        share = BARE_ACCUSATIONS if kind in BARE else FALSE_ACCUSATIONS
+        sets = (humans & (seen.source == source) for source in np.unique(seen.source))
+        for group in [humans, *(members for members in sets if members.sum() >= _LARGE)]:
+            yield group, max(1, int(share * group.sum()))  # a label can be wrong
