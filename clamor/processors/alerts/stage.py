@@ -61,15 +61,22 @@ class Alerts(Stage):
         self._committed: set[_Key] = set()  # never stale, since these rows are never removed
 
     def note(self, changes: Changes) -> bytes | None:
+        """Most findings were announced long ago. Leaving those out spares a round."""
         note = _Note([], [])
         if "bot" in self.settings.alert:
             note.bots = [
                 _Bot(row.account_id, row.platform, row.username, row.posts, row.score)
                 for row in changes.results
-                if type(row) is Account and row.verdict == "bot"
+                if type(row) is Account
+                and row.verdict == "bot"
+                and (row.account_id, row.platform, "bot") not in self._committed
             ]
         if "campaign" in self.settings.alert:
-            note.campaign_ids = [r.campaign_id for r in changes.results if type(r) is Campaign]
+            note.campaign_ids = [
+                row.campaign_id
+                for row in changes.results
+                if type(row) is Campaign and not self._committed.issuperset(_finding(row).memory())
+            ]
         return msgspec.msgpack.encode(note) if note.bots or note.campaign_ids else None
 
     def process(self, notes: Sequence[bytes], rows: Rows) -> Changes:
@@ -109,7 +116,13 @@ def _findings(notes: Sequence[_Note], rows: Rows) -> Iterator[_Finding]:
     ids = {(campaign_id,) for note in notes for campaign_id in note.campaign_ids}
     campaigns = rows.find(Campaign, Campaign.key, ids)
     for found in sorted(campaigns, key=lambda row: (row.first_at, row.campaign_id)):
-        yield _Finding("campaign", found.platform, found.campaign_id, found.accounts, found)
+        yield _finding(found)
+
+
+def _finding(campaign: Campaign) -> _Finding:
+    return _Finding(
+        "campaign", campaign.platform, campaign.campaign_id, campaign.accounts, campaign
+    )
 
 
 def _announce(found: _Finding) -> tuple[Alert, dict[str, object]]:

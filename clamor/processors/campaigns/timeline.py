@@ -30,6 +30,7 @@ LENGTHS = tuple(SECOND << bits for bits in (21, 18, 15, 12, 9, 6))
 """Of the periods at each depth: from 24 days down to 64 seconds."""
 CAPACITY = 256 * SHARE.itemsize
 _FILED = 1
+_DEPTH_SHIFT = 40
 _CACHED_BYTES = 128 << 20
 _ENTRY = np.dtype([("page", "<i8"), ("first", "<i8"), ("last", "<i8")])
 
@@ -90,6 +91,9 @@ class Timeline:
             log = self._append_at(depth, log, _keys(depth, log["time"] // length))
 
     def _leaves(self, starts: Ints, ends: Ints) -> Iterator[Period]:
+        if len(starts) == 1 and ends[0] - starts[0] <= LENGTHS[-2]:  # as on a live stream
+            yield from self._leaves_between(int(starts[0]), int(ends[0]))
+            return
         split = None
         for depth, length in enumerate(LENGTHS):
             numbers = _covered(starts // length, ends // length)
@@ -100,6 +104,15 @@ class Timeline:
             yield from (period for period in periods.values() if not period.split)
             if not (split := [key for key, period in periods.items() if period.split]):
                 return
+
+    def _leaves_between(self, start: int, end: int) -> Iterator[Period]:
+        """A short stretch meets few periods, so one query asks for those of every depth."""
+        keys = [
+            (depth << _DEPTH_SHIFT) + number
+            for depth, length in enumerate(LENGTHS)
+            for number in range(start // length, end // length + 1)
+        ]
+        return (period for period in self._periods.get(keys).values() if not period.split)
 
     def _append_at(self, depth: int, log: Shares, keys: Ints) -> Shares:
         """Returns the records that belong further down."""
@@ -136,7 +149,7 @@ class Timeline:
 
 
 def _keys(depth: int, numbers: Ints) -> Ints:
-    return numbers + (depth << 40)
+    return numbers + (depth << _DEPTH_SHIFT)
 
 
 def _stretches(times: Ints, window: int) -> tuple[Ints, Ints]:

@@ -86,3 +86,11 @@ def test_names_cannot_mention_or_link_in_slack(store):
         "Account &lt;＠U1&gt; (&lt;!channel&gt; ＠here &lt;https[:]//a[.]example|b&gt; "
         "www[.]a[.]example 10[.]0[.]0.1 &amp;) on x looks like a bot: score 0.97 after 20 posts."
     )
+
+
+def test_a_bot_that_is_known_to_be_announced_leaves_no_note(store):
+    stage = Alerts(Settings())
+    for _ in range(2):
+        show(stage, store, judged("a", "bot"))
+    assert stage.note(judged("a", "bot")) is None
+    assert stage.note(judged("a", "bot", "bluesky"))
