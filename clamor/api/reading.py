@@ -66,7 +66,7 @@ class Selection:
         return query.counts(self._store, self.query, field)
 
     def export(self, path: str | PathLike[str]) -> None:
-        """Write a .csv, .json, .jsonl or .parquet file."""
+        """Write a .csv, .json, .jsonl, .xlsx or .parquet file."""
         chunks = self.chunks(Path(path).suffix.lower().removeprefix("."))
         with Path(path).open("wb") as file:
             file.writelines(chunks)

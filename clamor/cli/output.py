@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from clamor.errors import ClamorError
-from clamor.storage.export import FORMATS, Pages
+from clamor.storage.export import BINARY, FORMATS, Pages
 from clamor.streams.logs import printable
 
 if TYPE_CHECKING:
@@ -56,8 +56,8 @@ def write(chunks: Iterable[bytes], form: str) -> None:
     """Send an export to standard output. A terminal gets its control characters spelt out."""
     if not sys.stdout.isatty():
         shown = chunks
-    elif form == "parquet":
-        raise ClamorError("Parquet is not for a terminal. Add > FILE.parquet.")
+    elif form in BINARY:
+        raise ClamorError(f"{form} is not for a terminal. Add > FILE.{form}.")
     else:
         shown = (printable(chunk.decode().replace("\r\n", "\n")).encode() for chunk in chunks)
     for chunk in shown:

@@ -14,7 +14,7 @@ from clamor.cli.options import with_settings
 from clamor.cli.output import PRINTERS, note, write
 from clamor.errors import ClamorError
 from clamor.settings import Settings
-from clamor.storage.export import FORMATS, Pages
+from clamor.storage.export import BINARY, FORMATS, Pages
 
 if TYPE_CHECKING:
     from clamor.api import Results, Selection
@@ -91,16 +91,17 @@ def query(
     """Read results: accounts, posts, campaigns, calls, transcripts, summaries, rejects and more."""
     if sum(map(bool, (after, count, count_by, follow))) > 1:
         raise click.UsageError("Give only one of --after, --count, --count-by and --follow.")
-    if form == "parquet" and (after or count_by or follow):
-        raise click.UsageError("Parquet is for whole exports. Choose another --format.")
+    if form in BINARY and (after or count_by or follow):
+        raise click.UsageError(f"{form} is for whole exports. Choose another --format.")
     if follow and (form == "json" or given["limit"] is not None):
         raise ClamorError("--follow has no end: leave out --limit, and use jsonl instead of json.")
     if follow and given["search"] is not None:
         raise ClamorError("--follow cannot search. Try --where 'text~WORD'.")
     by_word = form in transcripts.EXPORTS or min_confidence is not None
-    if by_word and (what != "transcripts" or count or count_by or form == "parquet"):
+    if by_word and (what != "transcripts" or count or count_by or form in BINARY):
         raise click.UsageError(
-            "--min-confidence, srt, vtt and ctm are for transcripts, and not for counts or Parquet."
+            "--min-confidence, srt, vtt and ctm are for transcripts, "
+            "and not for counts, xlsx or parquet."
         )
     if given["source"] and os.path.isfile(given["source"]):  # noqa: PTH113 (Path raises on a long id)
         from clamor.streams.files import source_name

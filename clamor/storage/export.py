@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from clamor.errors import BadRequest
+from clamor.storage.workbook import MEDIA_TYPE, as_xlsx
 
 Pages = Iterable[Sequence[dict[str, Any]]]
 Kinds = Mapping[str, type]
@@ -77,8 +78,10 @@ FORMATS = {
     "json": Format(as_json, "application/json"),
     "jsonl": Format(as_jsonl, "application/x-ndjson"),
     "csv": Format(as_csv, "text/csv"),
+    "xlsx": Format(as_xlsx, MEDIA_TYPE),
     "parquet": Format(as_parquet, "application/vnd.apache.parquet"),
 }
+BINARY = ("xlsx", "parquet")
 
 
 def _lines(rows: Iterable[Iterable[Any]]) -> bytes:

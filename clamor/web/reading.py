@@ -63,7 +63,9 @@ def _add_view(
             {"items": rows.count_by(by) if by else [{"value": None, "count": rows.count()}]}
         )
 
-    def export(request: Request, form: Literal["csv", "jsonl", "json", "parquet"]) -> Response:
+    def export(
+        request: Request, form: Literal["csv", "jsonl", "json", "xlsx", "parquet"]
+    ) -> Response:
         chunks = parameters.selection(site, view, request.query_params, ROWS).chunks(form)
         name = {"content-disposition": f'attachment; filename="{quote(view.name)}.{form}"'}
         return _Export(chunks, exports, headers=name, media_type=FORMATS[form].media_type)
