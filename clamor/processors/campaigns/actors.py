@@ -6,7 +6,6 @@ No row is kept for a pair that is not linked: two hundred accounts make twenty t
 from collections.abc import Collection
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from clamor.processors.campaigns.items import Turnover
 from clamor.processors.campaigns.results import Actor
@@ -46,6 +45,10 @@ def neighbours(turnover: Turnover, accounts: Collection[int], window: int) -> tu
 
     Time is cut into slots, so that an account that shares an item over and over counts once.
     """
+    if not accounts:
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    from scipy.sparse import csr_array  # slow to import, and a small run seldom gets here
+
     changed = Sieve(accounts).pick(turnover.log, "account")
     context = Sieve(changed["item"]).pick(turnover.context)
     everyone = distinct(np.concatenate([changed["account"], context["account"]]))

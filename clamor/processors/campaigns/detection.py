@@ -39,7 +39,8 @@ class Detector:
             groups = Groups(tables)
             pairs = self._judge(turnover, groups, tables)
             linked = pairs[:, ACTS] >= self._repeats
-            self._publish(*groups.relink(pairs[linked], pairs[~linked]), tables)
+            if len(pairs):
+                self._publish(*groups.relink(pairs[linked], pairs[~linked]), tables)
         return tables.changes()
 
     def _judge(self, turnover: Turnover, groups: Groups, tables: Tables) -> Links:

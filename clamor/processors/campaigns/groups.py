@@ -6,8 +6,6 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 from xxhash import xxh3_64_hexdigest
 
 from clamor.processors.campaigns.actors import shares_of
@@ -97,9 +95,11 @@ def _components(links: Links) -> Iterator[Links]:
     """The largest first."""
     if not len(links):
         return
+    from scipy.sparse import csgraph, csr_array  # slow to import, and most runs have no link
+
     accounts, ends = np.unique(links[:, :ACTS], return_inverse=True)
     graph = csr_array((np.ones(len(links)), tuple(ends.T)), shape=(len(accounts),) * 2)
-    component = connected_components(graph, directed=False)[1][ends[:, ONE]]
+    component = csgraph.connected_components(graph, directed=False)[1][ends[:, ONE]]
     bounds = np.cumsum(np.bincount(component))[:-1]
     parts = np.split(links[np.argsort(component, kind="stable")], bounds)
     yield from sorted(parts, key=len, reverse=True)
