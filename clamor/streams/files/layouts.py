@@ -26,7 +26,9 @@ _OBJECTS = re.compile(
 _EVENT_LINE = re.compile(rb"^(?:(event: ?[\w.]+|data: ?\{.*)|[ \t]*+\{.*\})[ \t\r]*\n", re.M)
 _HOPELESS = {
     rb"\xff\xfe|\xfe\xff": "it is UTF-16; save it as UTF-8",
-    rb"PK\x03\x04": "it is a zip file or a workbook; unzip it, or save the sheet as CSV",
+    rb"PK\x03\x04": "it is a zip or office file; unzip it, or save it as CSV, DOCX or PDF",
+    rb"\xd0\xcf\x11\xe0": "it is an old Office file; save it as CSV or DOCX",
+    rb"\{\\rtf": "it is RTF; save it as DOCX",
     rb"\x28\xb5\x2f\xfd": "it is compressed with zstd; pipe it in through zstdcat",
     rb"(?s)....ftyp(isom|mp4|qt|3gp)|\x1aE\xdf\xa3": "it is a video; --kind audio reads its sound",
     rb"(?s).{257}ustar[\0 ]": "it is a tar file; unpack it",

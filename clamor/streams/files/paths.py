@@ -9,6 +9,8 @@ from pathlib import Path
 from clamor.errors import ClamorError
 
 STDIN = Path("-")
+_HIDDEN = (".", "~$", "__MACOSX")
+"""What Git, Office and macOS keep in a folder for themselves."""
 
 log = logging.getLogger(__name__)
 
@@ -63,6 +65,8 @@ def _walk(path: Path, seen: set[str]) -> Iterator[Path]:
         yield path.absolute() if path == STDIN else path
         return
     for child in children:
+        if child.name.startswith(_HIDDEN):
+            continue
         if _is_endless(child):
             log.warning("Skipped %r, a pipe or device. Name it by itself to read it.", str(child))
         else:

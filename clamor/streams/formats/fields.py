@@ -27,27 +27,36 @@ Name = tuple[str, object]
 REPLACEMENT = "\ufffd"
 
 _PLATFORMS = {"twitter": "x", "bsky": "bluesky"}
-_TOKEN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[][{},]')
+_STRING = rb'"(?:[^"\\]++|\\.)*+"?'
+_TOKEN = re.compile(_STRING + rb"|[][{},]")
 has_nul = re.compile(rb"\\u0000").search
 
 # Escaped backslashes and whole surrogate pairs are matched too, so that they are stepped over.
 _ESCAPE = re.compile(
     rb"\\(?:\\|ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(u0000|ud[89a-f][0-9a-f]{2}))", re.I
 )
+_NOT_A_NUMBER = re.compile(_STRING + rb"|(NaN|-?Infinity)")
 
 
 def load(record: bytes) -> Any:
-    """Parse JSON, with U+FFFD for each NUL and lone surrogate, which databases refuse."""
+    """Parse JSON, with U+FFFD for each NUL and lone surrogate, which databases refuse.
+
+    NaN, which Python's `json` writes for a value that pandas lacks, is null.
+    """
     record = record.removeprefix(codecs.BOM_UTF8)
     if not has_nul(record):
         try:
             return msgspec.json.decode(record)
         except msgspec.DecodeError:
             pass
+    if b"NaN" in record or b"Infinity" in record:
+        record = _NOT_A_NUMBER.sub(lambda m: b"null" if m[1] else m[0], record)
     return msgspec.json.decode(_ESCAPE.sub(lambda m: rb"\ufffd" if m[1] else m[0], record))
 
 
 def as_id(value: object, what: str = "id") -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        value = int(value)  # pandas makes floats of a column that has a gap
     if type(value) is int:
         value = str(value)
     if isinstance(value, float):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from clamor.streams.formats import bluesky, columns, forwarding, mastodon, x
+from clamor.streams.formats import bluesky, columns, forwarding, mastodon, snscrape, x
 from clamor.streams.formats.fields import Json, Name, dig
 
 
@@ -26,6 +26,7 @@ _X_V2 = Format(x.read_v2, x.name_v2)
 _X_V1 = Format(x.read_v1, x.name_v1)
 _X_DELETE = Format(x.read_delete)
 _X_ARCHIVED = Format(x.read_archived, x.name_archived)
+_SNSCRAPE = Format(snscrape.read, x.name_v1)
 _COLUMNS = Format(columns.read, columns.name)
 
 
@@ -60,6 +61,10 @@ def _is_spelt_as_x(record: Json) -> bool:
 def _format_of_bare(record: Json) -> Format | None:
     if isinstance(record.get("account"), dict) and "content" in record:
         return _MASTODON_STATUS
+    if snscrape.is_post(record):
+        return _SNSCRAPE
+    if record.get("_type") in snscrape.PLACEHOLDERS:
+        return _NOTICE
     if isinstance(record.get("user"), dict) and record.keys() & {"text", "full_text", "id_str"}:
         return _X_V1
     if isinstance(record.get("delete"), dict):

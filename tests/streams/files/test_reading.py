@@ -153,3 +153,11 @@ def test_a_name_that_is_not_utf8_can_be_stored(tmp_path):
     (path := tmp_path / os.fsdecode(b"caf\xe9")).write_bytes(b'{"author_id": "7", "text": "a"}')
     [batch] = read_file(path)
     assert batch.events[0].post_id.startswith("caf\\xe9:1:")
+
+
+def test_what_programs_hide_in_a_folder_is_passed_over(tmp_path):
+    for name in (".git/config", "__MACOSX/a.csv", "~$a.docx", ".DS_Store", "a.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    assert find_files([str(tmp_path)]) == [tmp_path / "a.csv"]
+    assert find_files([str(tmp_path / ".git")]) == [tmp_path / ".git/config"]

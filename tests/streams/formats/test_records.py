@@ -240,3 +240,12 @@ def test_what_a_table_writes_for_nothing_is_no_repost_reply_or_time(nothing):
     others = dict.fromkeys(["retweeted_status_id", "in_reply_to_status_id"], nothing)
     post = only({"csv": {"user": "a", "text": "b", "created_at": "NA"} | others})
     assert (post.repost_of, post.reply_to, post.created_at) == (None, None, None)
+
+
+@pytest.mark.parametrize("author", ["author_id", "user_id"])
+def test_values_that_pandas_lacks_are_absent(author):
+    nan = float("nan")
+    record = {author: 7.0, "id": 12.0, "text": 'NaN "NaN" \\', "lang": nan, "reply_to": nan}
+    post = only(record | {"created_at": nan, "ratio": -float("inf")})
+    assert post == Post(account_id="7", post_id="12", text='NaN "NaN" \\')
+    assert "lost digits" in rejected(record | {"id": 1.448625568998326e18}).reason
