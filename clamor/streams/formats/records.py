@@ -24,6 +24,7 @@ MAX_PARTS = 100_000
 """Lines of a packed record, or posts of a page."""
 
 _UNFIT = (ValueError, msgspec.MsgspecError, RecursionError, OverflowError)
+_TOO_MANY = "The page holds too many posts. Write one post a line."
 _BACKSLASH = ord("\\")
 _decode_plain = msgspec.json.Decoder(Plain).decode
 _decode_flat: Callable[[bytes], Any] = msgspec.json.Decoder(
@@ -87,7 +88,7 @@ def recognizes(record: bytes) -> bool:
     """Whether the record is in a format that we know, be it fit to store or not."""
     with suppress(*_UNFIT):
         parsed = load(record)
-        return any(map(format_of, members(parsed) or [parsed]))
+        return any(map(format_of, (members(parsed) or [parsed])[:MAX_PARTS]))
     return False
 
 
@@ -124,6 +125,8 @@ def _could_be_event(line: bytes) -> bool:
 def _read_parsed(batch: Batch, number: int, record: bytes, salt: str, parsed: object) -> None:
     try:
         inside = members(parsed)
+        if inside and len(inside) > MAX_PARTS:
+            raise ValueError(_TOO_MANY)
         if inside is not None and len(inside) != 1 and (not inside or any(map(format_of, inside))):
             _read_parts(batch, number, _as_records(inside), salt)
         elif (item := _item(inside[0] if inside else parsed)) is not None:
@@ -139,8 +142,8 @@ def _as_records(inside: list[object]) -> list[bytes]:
         # A page within a page goes into a list of one, which is not unwrapped any further.
         records.append(msgspec.json.encode(member if members(member) is None else [member]))
         size += len(records[-1])  # many retweets of one long post outgrow their page
-        if size > 4 * MAX_RECORD or len(records) > MAX_PARTS:
-            raise ValueError("The page holds too many posts. Write one post a line.")
+        if size > 4 * MAX_RECORD:
+            raise ValueError(_TOO_MANY)
     return records
 
 

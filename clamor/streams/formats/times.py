@@ -65,4 +65,6 @@ def _as_people_write(text: str) -> datetime:
 def _zone(name: str | None, offset: int | None) -> int:
     if name and offset is None:
         raise ValueError(name)  # IST and CST each name several zones
+    if abs(offset or 0) >= 24 * 3600:
+        raise ValueError(offset)
     return offset or 0

@@ -249,3 +249,7 @@ def test_values_that_pandas_lacks_are_absent(author):
     post = only(record | {"created_at": nan, "ratio": -float("inf")})
     assert post == Post(account_id="7", post_id="12", text='NaN "NaN" \\')
     assert "lost digits" in rejected(record | {"id": 1.448625568998326e18}).reason
+
+
+def test_a_list_past_the_limit_is_refused_whatever_it_holds():
+    assert "too many posts" in rejected([{}] * 100_001).reason

@@ -44,6 +44,7 @@ def test_an_order_that_is_never_reversed(written):
         ("16 March", "not a whole date"),
         ("09:30", "not a whole date"),
         ("2024-03-16 09:30 IST", "Cannot read"),
+        ("Sat Mar 16 09:30:00 +4000 2024", "Cannot read"),
         ("45367.39", "time"),
         ("0001-01-01T00:00:00+05:00", "time"),
         ("9" * 5000, "time"),
