@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from clamor.processors.bots.default import BOT
-from clamor.processors.bots.distortions import BARE, WHOLE
+from clamor.processors.bots.distortions import WHOLE
 from clamor.processors.bots.fitting.views import TRANSLATED, Views
 from clamor.processors.bots.guard import PROFILES, profiles
 from clamor.processors.bots.method import sigmoid
@@ -13,13 +13,10 @@ from clamor.processors.kernel import Array
 
 FALSE_ACCUSATIONS = 0.025
 """Less than the 3% promised, since other humans will differ from these."""
-BARE_ACCUSATIONS = 0.005
-"""The few writers of maxims decide this share, so it varies most from one set to the next."""
 MISSES = 0.05
 _LARGE = 300
 """In fewer humans, chance alone moves that share by a point or more."""
-_STEP, _FEWEST_STEPS = 0.05, 20
-"""Under log odds of 1 there are few more bots to find, and many more humans."""
+_STEP = 0.05
 
 
 def human_threshold(seen: Views, scores: Array, weight: Array) -> float:
@@ -36,14 +33,13 @@ def doubts(seen: Views, logits: Array, guard: Array) -> Array:
     accusations = np.where(sigmoid(logits) >= BOT, guard, -np.inf) / _STEP
     profile = profiles(seen.rows)
     groups = [(accusations[group], profile[group], allowed) for group, allowed in _groups(seen)]
-    steps = np.full(len(PROFILES), int(accusations.max(initial=_FEWEST_STEPS)) + 1)
-    for _ in range(steps[0] - _FEWEST_STEPS):
+    steps = np.full(len(PROFILES), int(accusations.max(initial=0)) + 1)
+    for _ in range(steps[0]):
         for lower in np.eye(len(PROFILES), dtype=int):
             tried = steps - lower
             if all((odds >= tried[kinds]).sum() <= allowed for odds, kinds, allowed in groups):
                 steps = tried
-    # A sign of filtering is never a reason to ask for less.
-    return np.asarray(np.maximum(steps, steps[PROFILES.index("mixed")]) * _STEP)
+    return steps * _STEP
 
 
 def _groups(seen: Views) -> Iterator[tuple[Array, int]]:
@@ -51,7 +47,6 @@ def _groups(seen: Views) -> Iterator[tuple[Array, int]]:
     of them may be accused."""
     for kind in np.unique(seen.kind[~seen.is_bot & (seen.kind != TRANSLATED)]):
         humans = (seen.kind == kind) & ~seen.is_bot
-        share = BARE_ACCUSATIONS if kind in BARE else FALSE_ACCUSATIONS
         sets = (humans & (seen.source == source) for source in np.unique(seen.source))
         for group in [humans, *(members for members in sets if members.sum() >= _LARGE)]:
-            yield group, max(1, int(share * group.sum()))  # a label can be wrong
+            yield group, max(1, int(FALSE_ACCUSATIONS * group.sum()))  # a label can be wrong
