@@ -7,14 +7,20 @@ import pytest
 from clamor.errors import ClamorError
 from clamor.processors import modelfile
 from clamor.processors.bots import Bots
-from clamor.processors.bots.default import BOT, guarded
+from clamor.processors.bots.columns import to_columns
+from clamor.processors.bots.default import BOT, Default, guarded
 from clamor.processors.bots.evaluation import calibration_error, evaluate
+from clamor.processors.bots.features import features
 from clamor.processors.bots.fitting import families
 from clamor.processors.bots.fitting import paper as fit_paper
+from clamor.processors.bots.fitting.thresholds import doubts
+from clamor.processors.bots.fitting.views import Views
+from clamor.processors.bots.guard import PROFILES, profiles
 from clamor.processors.bots.labelled import Labelled
 from clamor.processors.bots.method import rounded, sigmoid
 from clamor.processors.bots.paper import CLASSIFIERS
 from clamor.processors.bots.training import train
+from clamor.processors.bots.window import Windows
 from clamor.settings import Settings
 from tests.processors.bots.timelines import bot_texts, human_texts, judge, labelled, timeline
 
@@ -133,3 +139,31 @@ def test_a_model_with_any_array_damaged_is_refused(name, tmp_path):
 def test_each_card_names_the_shipped_model(name):
     model = modelfile.choose([name])
     assert f"`{model.name}`" in Path(model.origin).with_suffix(".md").read_text(encoding="utf-8")
+
+
+def test_a_window_has_the_first_profile_that_fits():
+    timelines = {
+        "bare": ["a"],
+        "all hashtags": ["a #b", "@c a #b https://t.co/d"],
+        "no links": ["a", "a #b"],
+        "all links": ["a https://t.co/d"],
+        "originals": ["a", "a https://t.co/d"],
+        "mixed": ["a", "RT @c: a"],
+    }
+    posts = [post for texts in timelines.values() for post in timeline((texts * 10)[:10])]
+    records = Default(modelfile.choose([])).records(to_columns(posts))
+    rows, _ = features(Windows.of(records, [10] * 6), np.arange(6))
+    assert [PROFILES[index] for index in profiles(rows)] == list(timelines)
+
+
+def test_a_filter_raises_the_threshold_of_its_own_profile_alone():
+    records = Default(modelfile.choose([])).records(
+        to_columns(timeline(["a"] * 10 + human_texts(30)))
+    )
+    rows = features(Windows.of(records, [10, 30]), np.arange(2)).rows.repeat(200, axis=0)
+    kinds = np.repeat(["bare text", "whole"], 200)
+    seen = Views(np.arange(400), np.zeros(400), np.zeros(400, bool), kinds, rows, np.empty(0))
+    guard = np.r_[np.linspace(0, 4, 200), np.linspace(-4, 0, 200)]
+    found = dict(zip(PROFILES, doubts(seen, np.full(400, 9.0), guard), strict=True))
+    assert 3 <= (guard[:200] >= found.pop("bare")).sum() <= 5
+    assert not any(found.values())

@@ -39,7 +39,7 @@ def doubts(seen: Views, logits: Array, guard: Array) -> Array:
             tried = steps - lower
             if all((odds >= tried[kinds]).sum() <= allowed for odds, kinds, allowed in groups):
                 steps = tried
-    return steps * _STEP
+    return np.asarray(steps * _STEP)
 
 
 def _groups(seen: Views) -> Iterator[tuple[Array, int]]:
