@@ -1,14 +1,18 @@
 import shlex
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from importlib.resources import files
+from multiprocessing import get_context
 
 import click
 
 from clamor.cli.call import demonstrate
+from clamor.cli.output import summary
 from clamor.cli.query import query
-from clamor.cli.run import process
 from clamor.settings import Settings
-from clamor.streams import logs
+
+_SAMPLES = ("synthetic-posts.jsonl", "synthetic-documents.jsonl", "synthetic-speech.opus")
+_QUERIES = ("accounts", "campaigns", "calls", "phonemes --limit 12", "summaries")
 
 
 @click.command()
@@ -17,15 +21,13 @@ from clamor.streams import logs
 def demo(context: click.Context, db: str) -> None:
     """Process a few synthetic posts, documents, calls and speech, and show the results."""
     click.echo(
-        "These samples are synthetic, the speech too: they show the product, not its accuracy."
+        "These samples are synthetic, the speech too: they show the product, not its accuracy.\n"
+        "Two calls carry a synthetic voice through 15% loss, with and without protection.\n"
+        "The first start takes some seconds more, to compile for this machine."
     )
     # Not the user's settings: invented accounts must reach neither their data nor their webhooks.
-    settings = Settings(db=db, recognizer="none")  # which downloads nothing
-    logs.configure(settings)
-    process(settings, (str(files("clamor") / "samples"),))
-    click.echo("Two calls carry a synthetic voice through 15% loss, with and without protection.")
-    demonstrate(settings)
-    for what in ("accounts", "campaigns", "calls", "phonemes --limit 12", "summaries"):
+    _process(Settings(db=db, recognizer="none"))
+    for what in _QUERIES:
         arguments = [*what.split(), "--db", db]
         click.secho(f"\n$ {shlex.join([sys.argv[0], 'query', *arguments])}", bold=True)
         with query.make_context("query", arguments, parent=context) as inner:
@@ -34,3 +36,17 @@ def demo(context: click.Context, db: str) -> None:
     click.echo("With `pip install '.[neural]'`, speech also gives words, each with its confidence.")
     serve = shlex.join([sys.argv[0], "serve", "--db", db])
     click.echo(f"To see these results as pages, run `{serve}` and open http://127.0.0.1:8000/")
+
+
+def _process(settings: Settings) -> None:
+    """Each sample has a process, so that the kinds compile their kernels side by side."""
+    from clamor.api.processing import process
+    from clamor.storage.store import Store
+
+    paths = [str(files("clamor") / "samples" / name) for name in _SAMPLES]
+    with Store.open(settings.db), ProcessPoolExecutor(len(paths), get_context("spawn")) as pool:
+        reports = [pool.submit(process, settings, [path], None, False) for path in paths]
+        demonstrate(settings)
+        tallies = {kind: n for each in reports for kind, n in each.result().tallies.items()}
+    if tallies:
+        click.echo(summary(tallies))

@@ -19,15 +19,9 @@ def run(settings: Settings, paths: tuple[str, ...], kind: str | None, again: boo
     """Process files, folders or - (standard input), with no broker."""
     if not paths and not again:
         raise click.UsageError("Name the files or folders to read, or - for standard input.")
-    process(settings, paths, kind, again)
+    from clamor.api.processing import process
 
-
-def process(
-    settings: Settings, paths: tuple[str, ...], kind: str | None = None, again: bool = False
-) -> None:
-    from clamor.api import processing
-
-    report = processing.process(settings, paths, kind, again)
+    report = process(settings, paths, kind, again)
     for line in report.unreadable:
         note(f"Not read: {line}")
     if report.unchanged:

@@ -4,8 +4,11 @@ Kernels do not use fast math, so a sum is added up in the order written, on any 
 Numba's cache notices changes to a kernel's own file only, so kernels call none in other files.
 """
 
+import logging
+import sys
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from numba import njit
@@ -22,7 +25,15 @@ class _Cache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)
-        return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        found = self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        if found is None and sys.stderr and sys.stderr.isatty():
+            _announce()
+        return found
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger(__name__).info("Compiling for this machine. Only the first start does this.")
 
 
 def kernel(function: F) -> F:
