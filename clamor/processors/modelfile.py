@@ -41,7 +41,8 @@ class ModelFile:
         """The method and a hash of the content, which a copy or a new name does not change."""
         digest = xxh3_64()
         for key, array in sorted(self.arrays.items()):
-            digest.update(f"{key}{array.shape}".encode() + array.tobytes())
+            digest.update(f"{key}{array.shape}".encode())
+            digest.update(array.tobytes())
         return f"{self.method}-{digest.hexdigest()[:8]}"
 
     def array(
