@@ -75,6 +75,7 @@ def test_a_pipe_is_not_waited_for(tmp_path):
         ("topics", {"fence": np.zeros(2), "gate": np.zeros(5)}),
         ("diacritics", {"transitions": 255}),
         ("bots", {"network_hidden": 3e38}),
+        ("bots-paper", {"scale": 1e-44}),
         ("phonemes", {"skew_normal": -1e11}),
     ],
 )

@@ -27,7 +27,7 @@ class Paper:
         self._mean = file.array("mean", np.float32, None)
         self._scale = file.array("scale", np.float32, len(self._mean))
         self._orders, extra = divmod(len(self._mean), MEASURES)
-        if extra or self._orders > 3 or not self._scale.all():
+        if extra or self._orders > 3 or self._scale.min() < 1e-12:
             raise file.damaged("scale")
         self._classify = CLASSIFIERS[file.method](file, len(self._mean))
 
