@@ -67,6 +67,7 @@ def test_words_are_found_however_they_are_written(results):
         "أحمد": ["p2", "p3"],
         "إحمد بالمدرسة": ["p2", "p3"],
         "الى": ["p2"],
+        "وأحمد وجديدة": ["p3"],
         "جَدِيدَة 2024": ["p3"],
         "cafe near": ["p4"],
         "mail": ["p4"],

@@ -16,7 +16,7 @@ from xxhash import xxh3_64_intdigest
 
 from clamor.errors import BadRequest
 
-VERSION = 3
+VERSION = 4
 """Change it with anything here that changes a term. Indexes are then built anew."""
 MAX_WORDS, MAX_CHARACTERS = 32, 1000
 
@@ -24,7 +24,7 @@ MAX_WORDS, MAX_CHARACTERS = 32, 1000
 _SINGLE = "\u0e01-\u0e30\u2600-\u27bf\u3041-\u30ff\u3400-\u9fff\U0001f300-\U0001faff"
 _WORD = re.compile(rf"[{_SINGLE}]|[^\W_{_SINGLE}]+")
 _ENDING = re.compile(r"(?<=\w)['’]s\b")
-_ARTICLE = re.compile(r"^(?:[وف]?(?:[بك]?ال|لل))+(?=\w\w)")
+_PREFIXES = re.compile(r"^(?:(?:[وف]?(?:[بك]?ال|لل))+(?=\w\w))?(?:و+(?=\w{3}))?")
 _QUOTED = re.compile(r'["“”«»]([^"“”«»]*)["“”«»]|([^\s"“”«»]+)')
 _SPELLINGS = str.maketrans("ٱىةیک", "ايهيك", "ـ")
 _PAIRS = list(map("".join, product("abcdefghijklmnopqrstuvwxyzbdfhjl", repeat=2)))
@@ -54,13 +54,13 @@ def phrases(words: str) -> list[str]:
 
 
 def _terms(run: str) -> str:
-    """Without case, diacritics, the English ending, and in Arabic the article and letter forms."""
+    """Without case, diacritics, the English ending, and in Arabic the prefixes and letter forms."""
     plain = run if run.isascii() else "".join(map(_plain, unicodedata.normalize("NFKD", run)))
     words = _WORD.findall(_ENDING.sub("", plain.casefold()))
     with _stemming:
         stems = _stemmer.stemWords(words)
     if not plain.isascii():
-        stems = [_ARTICLE.sub("", stem) for stem in stems]
+        stems = [_PREFIXES.sub("", stem) for stem in stems]
     return " ".join(map(_hash, stems))
 
 
