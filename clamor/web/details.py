@@ -1,5 +1,6 @@
 """What the page of a row shows beyond the row itself."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, get_args
@@ -18,6 +19,9 @@ Given = Mapping[str, str]
 _NODES = 60
 _EDGES = 400
 _SOURCE_CHARACTERS = 200_000
+_LABELS = 30
+_WRAPPED = re.compile(r"\r?\n(?=[^\W\d])(?:(?=[a-z])|(?<=[^\n]{40}[\w,،]\n))")
+"""A line break within a sentence, as a PDF has at the end of each line."""
 _CALL_SECONDS = 4 * 3600
 
 
@@ -116,7 +120,9 @@ def _document(site: Site, row: Row, _given: Given) -> Context:
     summary = row if "summary" in row else site.query("summaries", **key).first()
     text = (row if "text" in row else site.query("documents", **key).first() or {}).get("text")
     spans = [(s["start"], s["end"]) for s in summary["sentences"]] if summary else []
-    return {"summary": summary, "pieces": text and list(_pieces(text, spans))}
+    labels = site.query("labels", source=row["document_id"], origin=row["source"]).page(_LABELS)
+    pieces = text and [(n, _WRAPPED.sub(" ", piece)) for n, piece in _pieces(text, spans)]
+    return {"summary": summary, "pieces": pieces, "labels": labels.rows}
 
 
 def _pieces(text: str, spans: Sequence[tuple[int, int]]) -> Iterator[tuple[int, str]]:

@@ -67,6 +67,17 @@ def shown(value: object, most: int | None = None) -> str:
     return printable(cut.replace("\r\n", "\n"))
 
 
+def ending(value: object, most: int) -> str:
+    """A name as text. Its end is kept, which is the telling part of a path."""
+    text = shown(value)
+    return text if len(text) <= most else "…" + text[-most:]
+
+
+def text_fragment(words: str) -> str:
+    """The end of a URL that makes a browser scroll to these words."""
+    return "#:~:text=" + quote(words, safe="").replace("-", "%2D")
+
+
 def _url(path: str, parameters: Sequence[tuple[str, object]]) -> str:
     pairs = [
         (name, each)
@@ -86,4 +97,4 @@ _environment = jinja2.Environment(
     auto_reload=False,
 )
 _environment.globals |= {"url": url, "MAIN": MAIN}
-_environment.filters |= {"title": title, "shown": shown}
+_environment.filters |= {f.__name__: f for f in (title, shown, ending, text_fragment)}

@@ -6,10 +6,12 @@ import pytest
 import soundfile
 from playwright.sync_api import expect
 
+from clamor.processors.analysers.results import Label
 from clamor.processors.speech.results import Phoneme, Transcript, Word
 from clamor.processors.voip.synthetic import voice
 from clamor.results import Reject
 from clamor.storage.store import Store
+from tests.documents import book
 from tests.posts import eventually, line
 
 MARKUP = '"><img src=x onerror="window.ran=1">&amp;/?#'
@@ -123,6 +125,24 @@ def test_a_summary_stands_beside_its_source(page, site, language, direction):
     expect(page.locator("#source mark")).to_have_text([s["text"] for s in summary["sentences"]])
     for part in ("#summary", "#source"):
         expect(page.locator(part)).to_have_css("direction", direction)
+
+
+def test_a_search_leads_to_a_document_and_on_to_its_label(page, site):
+    text = f"{book(3000)}\nThe last grebe was seen\nin May."
+    site.post("/api/documents?name=notes.txt", content=text).raise_for_status()
+    name = "upload:notes.txt"
+    with Store.open(str(site.clamor.folder / "clamor.db")) as store, store.writing() as session:
+        session.put([Label(name, name, "topics", 0, "birds", 0.9, None, None, "The", "m", "d")])
+    eventually(lambda: site.get("/api/search?q=grebes").json()["items"])
+    page.goto("/search?q=grebes&what=documents")
+    page.get_by_role("link", name=name).click()
+    assert page.locator("#source").inner_text().endswith("was seen in May.")
+    page.get_by_role("link", name="topics: birds").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Topics: birds")
+    page.get_by_role("link", name="All with this label").click()
+    page.get_by_role("link", name=name).click()
+    page.get_by_role("link", name="The document").click()
+    expect(page.locator("#source")).to_contain_text("grebe")
 
 
 def test_a_reject_is_shown_and_retried(page, site):
