@@ -14,7 +14,7 @@ from clamor.errors import BadRequest
 from clamor.storage.bulk import Bulk
 from clamor.storage.clock import Clock
 from clamor.storage.search import index
-from clamor.storage.search.terms import phrases, terms_of_each
+from clamor.storage.search.terms import phrases, terms, terms_of_each
 from clamor.storage.store import Store
 from clamor.storage.views import View
 
@@ -23,6 +23,7 @@ RANKED = 100
 """How many of each view's newest matches are ranked, which bounds the time of a search."""
 
 _FIRST_BLOCKS, _MOST_BLOCKS = 1, 150
+_STRETCH, _MARGIN = 4000, 500
 _BEFORE, _SHOWN = 10, 40
 _RUN = re.compile(r"\S{1,200}")
 _K1, _B = 1.2, 0.75
@@ -45,6 +46,8 @@ class _Match(NamedTuple):
     """How many of its view's matches are newer."""
     view: View
     key: index.Key
+    rarest: str
+    """The phrase that it uses least."""
 
 
 def find(
@@ -71,9 +74,8 @@ def _matches(connection: sa.Connection, view: View, wanted: list[str], limit: in
         length, *without = row[size:]
         uses = [(length - rest) / len(p) for rest, p in zip(without, wanted, strict=True)]
         damping = _K1 * (1 - _B + _B * length / usual)
-        matches.append(
-            _Match(sum(n * (_K1 + 1) / (n + damping) for n in uses), age, view, row[:size])
-        )
+        score = sum(n * (_K1 + 1) / (n + damping) for n in uses)
+        matches.append(_Match(score, age, view, row[:size], wanted[uses.index(min(uses))]))
     return matches
 
 
@@ -121,15 +123,23 @@ def _hits(bulk: Bulk, best: list[_Match], wanted: list[str]) -> Iterator[tuple[_
         for keys in indexed.lots(list(matches)):
             for key, row, text in indexed.texts(bulk, keys):
                 match, name = matches[key], {field: row[field] for field in view.key}
-                yield match, Hit(view.name, name, *_snippet(text, wanted), round(match.score, 3))
+                snippet = _snippet(_stretch(text, match.rarest), match.rarest, wanted)
+                yield match, Hit(view.name, name, *snippet, round(match.score, 3))
 
 
-def _snippet(text: str, wanted: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
-    """Round the first use of the phrase that the text uses least."""
+def _stretch(text: str, phrase: str) -> str:
+    """Of a long text, the first part that has the phrase, with room on both sides."""
+    for start in range(0, len(text) - _STRETCH, _STRETCH):
+        if phrase in terms(text[start : start + _STRETCH + _MARGIN]):
+            return text[max(0, start - _MARGIN) : start + _STRETCH + 2 * _MARGIN]
+    return text[-_STRETCH - _MARGIN :]
+
+
+def _snippet(text: str, phrase: str, wanted: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
     runs = _RUN.findall(text)
     each = list(terms_of_each(runs))
     whole = " ".join(filter(None, each))
-    before = whole.count(" ", 0, max(0, whole.find(min(wanted, key=whole.count))))
+    before = whole.count(" ", 0, max(0, whole.find(phrase)))
     at = bisect(list(accumulate(map(len, map(str.split, each)))), before)
     first = max(0, min(at - _BEFORE, len(runs) - _SHOWN))
     snippet, marks, marked = "… " * bool(first), [], set(" ".join(wanted).split())
