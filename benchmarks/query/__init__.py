@@ -54,7 +54,7 @@ def run(
 def _prepare(results: Results, accounts: int, documents: int) -> dict[str, Any]:
     corpus.fill(results.store, accounts, documents)
     rates = {}
-    for what in ("posts", "summaries"):
+    for what in ("posts", "summaries", "documents"):
         start = time.process_time()
         results.indexed([results.view(what)])
         rates[what] = round(results.query(what).count() / (time.process_time() - start))

@@ -7,7 +7,7 @@ import click
 
 from clamor.cli.options import SUMMARIES, with_settings
 from clamor.cli.output import PRINTERS, note
-from clamor.cli.training import data_argument, format_option, out_option, save
+from clamor.cli.training import SPLIT, data_argument, format_option, out_option, save
 from clamor.settings import Settings
 
 
@@ -23,7 +23,7 @@ from clamor.settings import Settings
 @click.option("--positions/--no-positions", default=None, help="Pointer: encode positions.")
 @click.option("--epochs", type=click.IntRange(1), help="Pointer: passes over DATA.  [default: 8]")
 def train_summaries(data: tuple[Path, ...], out: Path, method: str, **pointer: int | None) -> None:
-    """Fit a summarizer on JSON Lines with `text` and `summaries`, or on folders' train.jsonl."""
+    """Fit a summarizer on CSV or JSON Lines with `text` and `summary`, or on folders of them."""
     from clamor.processors.extras import require_neural
     from clamor.processors.modelfile import ModelFile
     from clamor.streams import logs
@@ -52,7 +52,7 @@ def train_summaries(data: tuple[Path, ...], out: Path, method: str, **pointer: i
 
 @click.command("summaries")
 @data_argument
-@click.option("--split", default="test", show_default=True, help="A folder's SPLIT.jsonl is read.")
+@click.option("--split", type=SPLIT, default="test", show_default=True)
 @click.option("--limit", type=click.IntRange(1), help="Use only the first N documents of each.")
 @format_option
 @with_settings("model", *SUMMARIES)

@@ -1,13 +1,11 @@
 """What training and evaluation read."""
 
-from typing import Annotated
-
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 
 class Example(Struct, kw_only=True):
     """A document, with one or more summaries that people wrote."""
 
     text: str
-    summaries: Annotated[list[str], Meta(min_length=1)]
+    summaries: list[str]
     title: str | None = None

@@ -1,40 +1,34 @@
 """Reads documents with people's summaries, for training and evaluation."""
 
-import io
 from pathlib import Path
-
-import msgspec
 
 from clamor.errors import ClamorError
 from clamor.processors.summaries.examples import Example
-from clamor.streams.documents.records import UNFIT
-from clamor.streams.files.content import Content, Joined, Unreadable
-from clamor.streams.formats.fields import load
+from clamor.streams.documents.records import COLUMNS
+from clamor.streams.examples.records import Record, files_of, read_records
+
+_TEXT = COLUMNS["text"]
+_SUMMARIES = ("summaries", "summary", "highlights", "abstract")
 
 
 def read_examples(path: Path, split: str) -> list[Example]:
-    """From a JSON Lines file, or from a folder's SPLIT.jsonl, compressed or not."""
-    if path.is_dir():
-        found = sorted(path.glob(f"{split}.jsonl*"))
-        if not found:
-            raise ClamorError(f"There is no {split}.jsonl or {split}.jsonl.gz in {path}.")
-        path = found[0]
-    content = Content(path)
-    try:
-        lines = enumerate(io.BufferedReader(Joined(content)), 1)
-        examples = [_example(line, path, n) for n, line in lines if line.strip()]
-    except Unreadable as error:
-        raise ClamorError(f"Cannot read {path}: {error}.") from None
-    examples = [example for example in examples if example.text.strip()]
-    if content.damage or not examples:
-        raise ClamorError(f"Cannot read {path}: {content.damage or 'it holds no documents.'}")
+    """From a file, or from a folder's files of that split. Rows with no text are left out."""
+    examples = [
+        _example(record)
+        for file in files_of(path, split)
+        for record in read_records(file, split, (_TEXT, _SUMMARIES))
+        if record.text(_TEXT, required=not record.has(_TEXT))
+    ]
+    if not examples:
+        raise ClamorError(f"{path} has no CSV or JSON Lines with documents of the split `{split}`.")
     return examples
 
 
-def _example(line: bytes, path: Path, number: int) -> Example:
-    try:
-        return msgspec.convert(load(line), Example)
-    except UNFIT as error:
-        raise ClamorError(
-            f'{path}, line {number}: {error}. Each line must be {{"text":…, "summaries":[…]}}.'
-        ) from None
+def _example(record: Record) -> Example:
+    given = record.value(_SUMMARIES)
+    is_list = isinstance(given, list) or str(given).startswith('["')
+    summaries = record.typed(_SUMMARIES, list[str]) if is_list else [record.text(_SUMMARIES)]
+    if not summaries:
+        raise record.fault("`summaries` is empty.")
+    title = record.text(COLUMNS["title"], required=False)
+    return Example(text=record.text(_TEXT), summaries=summaries, title=title or None)

@@ -12,6 +12,7 @@ from clamor.streams.files.layouts import Layout, Piece, lines_of, objects_of, ro
 _TEXT = (COLUMNS["text"],)
 _NAMED_TEXT = (*_TEXT, COLUMNS["id"] + COLUMNS["title"])
 _SPREAD_JSON = re.compile(rb'(?:```\w*\s++)?(?:\[\s*+\{|\{[^\n]*+(?<!\})(?<!\}\r)\n\s*+")')
+_LINE_END = re.compile(rb"\r\n?|\n")
 _JSON_LINE = re.compile(rb'[ \t]*\{ ?"')
 
 
@@ -23,7 +24,7 @@ def layout_of(head: bytes, lines: int, is_table: bool) -> Layout | None:
     head = head.lstrip()
     if _SPREAD_JSON.match(head):
         return objects_of
-    first = head.split(b"\n" if b"\n" in head else b"\r", lines)[:lines]
+    first = _LINE_END.split(head, lines)[:lines]
     for line in first:
         if _JSON_LINE.match(line):
             return lines_of

@@ -9,6 +9,7 @@ import pytest
 
 from clamor.streams.batch import Origin
 from clamor.streams.documents import KIND, extraction
+from clamor.streams.documents.examples import read_examples
 from clamor.streams.files import Unreadable
 from clamor.streams.kind import of_file
 from tests.documents import FERRIES, SAMPLES, WATER, book, docx, html, jsonl, pdf
@@ -36,6 +37,7 @@ def table(records, above="", **options):
 
 MAKERS = {
     "a.md": lambda title, parts: f"# {title}\n\n```\ncode()\n```\n\n*" + "*\n\n*".join(parts) + "*",
+    "b.md": lambda title, parts: f"--- \rtitle: {title} \r--- \r" + "\r\r".join(parts),
     "a.html": html,
     "a.html.gz": lambda *content: gzip.compress(html(*content)),
     "page": html,
@@ -130,8 +132,9 @@ def test_a_second_document_with_one_id_is_a_reject_wherever_a_run_resumes(write,
         ("a.csv", table(SAMPLES)),
         ("a.csv", table(SAMPLES, "\ufeffOur reports;;\n\n", delimiter=";")),
         ("a.tsv", table(SAMPLES, delimiter="\t")),
+        ("a.csv", table(SAMPLES, lineterminator="\r", quoting=csv.QUOTE_ALL)),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_files_of_many_documents(write, name, content):
     path = write(name, content)
@@ -219,6 +222,19 @@ def test_small_files_that_unpack_to_much_are_refused(write, monkeypatch):
 def test_a_table_with_no_text_column_is_not_taken_for_prose(write):
     with pytest.raises(Unreadable, match="column `text`"):
         read(write("a.csv", "id,words\n1,Some words.\n"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", jsonl({"text": "Eels swim.", "summaries": ["Eels."]}, {"text": " "})),
+        ("a.json", '[{"article": "Eels swim.", "highlights": "Eels."}]'),
+        ("a.csv", "Text;Summary\r\nEels swim.;Eels.\r\n;\r\n"),
+    ],
+)
+def test_training_data_comes_as_people_save_it(write, name, content):
+    [example] = read_examples(write(name, content), "train")
+    assert (example.text, example.summaries, example.title) == ("Eels swim.", ["Eels."], None)
 
 
 STATUS = {"id": "1", "content": "A heron!", "account": {"id": "2"}}

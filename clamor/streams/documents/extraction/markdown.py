@@ -11,7 +11,7 @@ MAX_SIGNS = 300_000
 """Each line break or sign of markup costs the parser as much as a hundred letters."""
 
 _SIGNS = b"\n\r*_[]`<>!&|\\#+-~"
-_FRONT_MATTER = re.compile(r"\A---\r?\n(\w+:.{0,5000}?)\n---\r?\n", re.S)
+_FRONT_MATTER = re.compile(r"\A--- *\n([\w-]+:.{0,5000}?)\n--- *\n", re.S)
 
 
 def read(data: bytes) -> Extracted:
@@ -20,7 +20,7 @@ def read(data: bytes) -> Extracted:
             f"The file has more than {MAX_SIGNS:,} line breaks and signs of markup."
             " Split it, or name it .txt."
         )
-    text = data.decode("utf-8-sig")
+    text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
     front = _FRONT_MATTER.match(text)
     named = front and re.search(r"^title: *[\"']?(.*?)[\"']?\s*$", front[1], re.M)
     title, paragraphs = named[1] if named else None, list[str]()
