@@ -110,7 +110,7 @@ class Membership:
         for records, values in self._fetch(size, ends):
             partitions, offsets, lasts = _places_of(records)
             lots.append((count, partitions, offsets))
-            batch.extend(self._kind.decode(values, partial(_shifted, locate, count)), count)
+            batch.extend(self._kind.decode_any(values, partial(_shifted, locate, count)), count)
             count += len(records)
             for partition, last in lasts.items():
                 ends[partition] = max(last + 1, ends.get(partition, 0))

@@ -11,6 +11,12 @@ from clamor.storage.positions import Position
 from clamor.storage.store import Store
 from clamor.streams.batch import Batch, Origin
 
+MAX_BYTES, MAX_LINES = 16 << 20, 100_000
+_TOO_LARGE = (
+    f"A record holds at most {MAX_BYTES >> 20} MiB and {MAX_LINES:,} lines, once it is unpacked. "
+    "No more than that size is kept here."
+)
+
 
 class FileReader(Protocol):
     def __call__(
@@ -62,6 +68,19 @@ class Kind:
     linger: float = 0.015
     """Seconds that a worker's batch waits for more records."""
     watch: Callable[[Store, Mark], Watch] | None = None
+
+    def decode_any(self, records: Sequence[bytes], locate: Callable[[int], Origin]) -> Batch[Any]:
+        """For Kafka's records. Its own limit counts compressed bytes, so they have any size."""
+        if max(map(len, records), default=0) < MAX_LINES:
+            return self.decode(records, locate)
+        batch = Batch[Any](locate)
+        for number, record in enumerate(records):
+            origin = locate(number)
+            if len(record) > MAX_BYTES or record.count(b"\n") >= MAX_LINES:
+                batch.rejects.append(origin.reject(_TOO_LARGE, record[: MAX_BYTES + 1]))
+            else:
+                batch.extend(self.decode([record], [origin].__getitem__), number)
+        return batch
 
 
 def load(name: str) -> Kind:

@@ -41,7 +41,7 @@ def retry_rejects(
 def _batch_of(kind: Kind, rejects: list[Reject]) -> Batch[Any]:
     """A reject with no payload only points at a file, and stays as it is."""
     rejects = [reject for reject in rejects if reject.payload]
-    batch = kind.decode(
+    batch = kind.decode_any(
         [reject.payload for reject in rejects],
         lambda n: Origin(rejects[n].source, rejects[n].position),
     )

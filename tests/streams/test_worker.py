@@ -201,3 +201,21 @@ def test_a_wrong_password_and_an_unknown_certificate_are_refused(clamor, env, ka
         assert done.returncode == 1
         assert cause in done.stderr
         assert "hunter2" not in done.stderr
+
+
+def test_a_record_that_unpacks_past_the_limits_is_one_reject(clamor, env, kafka, prefix):
+    clamor("send", "-", input=line(1), env=env)
+    clamor("worker", "--until-idle", env=env)  # which makes the other topics
+    config = {"compression.type": "gzip", "message.max.bytes": 1 << 27, "batch.num.messages": 1}
+    producer = Producer({"bootstrap.servers": kafka.address, **config})
+    for kind in ("posts", "documents", "audio"):
+        for value in (b"{}\n" * 200_000, b"x" * (40 << 20)):
+            producer.produce(f"{prefix}.{kind}", value, partition=0)
+    producer.produce(f"{prefix}.posts", line(2), partition=0)
+    assert not producer.flush(60)
+    clamor("worker", "--until-idle", env=env)
+    sizes = "SELECT kind, length(payload) AS size FROM rejects WHERE reason LIKE '%16 MiB and%'"
+    found = json.loads(clamor("sql", sizes, "--format", "json").stdout)
+    assert sorted(row["size"] for row in found) == 3 * [600_000] + 3 * [(16 << 20) + 1]
+    assert clamor("query", "rejects", "--count").stdout == "6\n"
+    assert [row["posts"] for row in clamor.rows("accounts")] == [2]
