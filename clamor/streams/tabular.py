@@ -118,8 +118,8 @@ def read_table(path: Path, *required: Column) -> Iterator[Row]:
 
 def find_header(line: str, required: Sequence[Column]) -> Header | None:
     """The line as a header, if it names the required columns."""
-    wanted = [set(map(column_name, [c] if isinstance(c, str) else c)) for c in required]
-    for separator in ",;\t|":
+    wanted = [_names((c,) if isinstance(c, str) else tuple(c)) for c in required]
+    for separator in (s for s in ",;\t|" if s in line or len(required) < 2):
         try:
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         except csv.Error:
@@ -130,6 +130,11 @@ def find_header(line: str, required: Sequence[Column]) -> Header | None:
                 separator, columns, 0 < line.count(separator) == line.count(separator + " ")
             )
     return None
+
+
+@lru_cache
+def _names(spellings: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(map(column_name, spellings))
 
 
 def read_rows(lines: Iterable[str], *required: Column) -> Iterator[Row]:
