@@ -38,6 +38,13 @@ class Delete(Struct, kw_only=True, gc=False):
     post_id: Id
 
 
+class Departure(Struct, kw_only=True, gc=False):
+    """The author deleted their account, and with it all its posts so far."""
+
+    platform: Platform
+    account_id: Id
+
+
 class Document(Struct, kw_only=True, omit_defaults=True, gc=False):
     """A text to summarize. Its id is its own only within its source."""
 
@@ -49,7 +56,7 @@ class Document(Struct, kw_only=True, omit_defaults=True, gc=False):
     """The language, if the source states it."""
 
 
-Event = Post | Delete
+Event = Post | Delete | Departure
 
 SAMPLE_RATE = 16_000
 FRAME_MS = 20

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC
 
-from clamor.events import Post
+from clamor.events import Departure, Post
 from clamor.streams.batch import Origin
 from clamor.streams.formats import decode, encode, recognizes
 
@@ -57,7 +57,7 @@ def check(data: bytes) -> None:
     recognizes(data)
     batch = decode([data], _locate)
     for event in batch.events:
-        assert event.post_id
+        assert isinstance(event, Departure) or event.post_id
         assert decode([encode(event)], _locate).events == [event]
         if isinstance(event, Post):
             names = event.account_id, event.post_id, event.platform, event.username, event.lang

@@ -22,7 +22,7 @@ from clamor.settings import Settings
 @with_settings(*KAFKA)
 def send(settings: Settings, paths: tuple[str, ...], kind: str | None, rate: float | None) -> None:
     """Put files, folders or - (standard input) on Kafka."""
-    from clamor.events import Delete
+    from clamor.events import Delete, Departure
     from clamor.streams.commit import Tally
     from clamor.streams.files import find_files
     from clamor.streams.inputs import Progress, for_each_file
@@ -40,7 +40,7 @@ def send(settings: Settings, paths: tuple[str, ...], kind: str | None, rate: flo
             for error in (refused := senders[kind].send(batch)):
                 note(f"Not sent: {error}")
             too_large.extend(refused)
-            deletes = sum(isinstance(event, Delete) for event in batch.events)
+            deletes = sum(isinstance(event, Delete | Departure) for event in batch.events)
             sent[kind] += Tally(
                 stored=len(batch.events) - deletes - len(refused),
                 deleted=deletes,

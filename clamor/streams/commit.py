@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from clamor.errors import TooLarge
-from clamor.events import Delete, Key, Post
+from clamor.events import Delete, Departure, Key, Post
 from clamor.processors import Changes, Processor
 from clamor.results import Reject, Result
 from clamor.storage.database import Conflict
@@ -15,13 +15,14 @@ from clamor.storage.posts import post_key
 from clamor.storage.store import Session
 from clamor.streams.batch import Batch, Origin
 from clamor.streams.dispatch import Dispatch
-from clamor.streams.intake import CLASH, Intake, deleted_originals, take_in
+from clamor.streams.intake import CLASH, Intake, deleted_originals, spelt_out, take_in
 from clamor.streams.kind import Kind
 from clamor.streams.withdrawals import settle
 from clamor.streams.work import Streak, Work, grouped
 
 _ACCOUNT = ("platform", "account_id")
 _POST = ("post_id", "platform")
+_REMOVALS = {Delete, Departure}
 STORED_POSTS = Origin("stored posts", "")
 
 
@@ -60,9 +61,11 @@ class Commit:
         self._job = job
         self._batch = batch
         if job.store_posts:
-            self._intake = intake = take_in(session.posts, batch.events)
+            self._events = spelt_out(session.posts, batch.events)
+            self._intake = intake = take_in(session.posts, self._events)
         else:
-            self._intake = intake = Intake([e for e in batch.events if type(e) is not Delete])
+            self._events = batch.events
+            self._intake = intake = Intake([e for e in batch.events if type(e) not in _REMOVALS])
         again = session.posts.get(intake.known) if job.again_since else []
         self._work, rebuilt = self._process(session, again, streak)
         failed = {id(event) for event, _ in self._work.failures}
@@ -97,7 +100,7 @@ class Commit:
         session.outbox.add(self._messages)
         session.log(len(batch.events), len(rejects))
         others = intake.new, intake.edited, intake.deleted, intake.clashing
-        known = len(batch.events) - sum(map(len, others))
+        known = len(self._events) - sum(map(len, others))
         stored, seconds = len(self._new) + len(intake.edited), self._job.kind.seconds(self._new)
         return Tally(stored, known, len(intake.deleted), len(rejects), seconds)
 

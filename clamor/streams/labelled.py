@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from clamor.errors import ClamorError
-from clamor.events import Event, Post
+from clamor.events import Delete, Departure, Event, Post
 from clamor.processors.bots.labelled import Labelled
 from clamor.storage.query import labelled_timelines
 from clamor.storage.store import Store
@@ -105,15 +105,18 @@ def _events(files: list[Path], note: Note) -> Iterator[Event]:
 def _timelines(events: Iterable[Event], labels: dict[str, bool]) -> dict[str, list[Post]]:
     """As when they are stored, a post counts once, and not at all if it was deleted."""
     posts: dict[tuple[str, str], Post | None] = {}
+    departed = set()
     for event in events:
-        if not isinstance(event, Post):
+        if isinstance(event, Departure):
+            departed.add(event.account_id)
+        elif isinstance(event, Delete):
             posts[event.platform, event.post_id] = None
         elif event.account_id in labels:
             posts.setdefault((event.platform, event.post_id), event)
     timelines: dict[str, list[Post]] = {}
     for post in filter(None, posts.values()):
         timelines.setdefault(post.account_id, []).append(post)
-    return timelines
+    return {account: own for account, own in timelines.items() if account not in departed}
 
 
 def _oldest_first(posts: list[Post]) -> list[Post]:

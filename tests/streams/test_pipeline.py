@@ -6,7 +6,7 @@ import pytest
 from msgspec.structs import replace
 
 from clamor.errors import ClamorError
-from clamor.events import Delete
+from clamor.events import Delete, Departure
 from clamor.processors import Changes, Stage
 from clamor.results import Result
 from clamor.settings import Settings
@@ -254,3 +254,13 @@ def test_a_stage_that_raises_stops_the_pipeline_and_keeps_its_notes(store):
         eventually(lambda: not job.submit(Batch()))
     pipeline(store, stages=[Adder(Settings())]).drain()
     assert rows(store, "totals", Total) == [{"name": "all", "posts": 1}]
+
+
+@pytest.mark.parametrize("cut", range(5))
+def test_a_departure_deletes_the_accounts_posts_so_far(store, cut):
+    events = [post(1), post(2, "bob"), post(3), Departure(platform="x", account_id="ann"), post(4)]
+    tally = submit(store, *events[:cut]) + submit(store, *events[cut:])
+    assert (tally.deleted, tally.stored + tally.known) == (2, 4)
+    assert [row["post_id"] for row in rows(store, "posts")] == ["p2", "p4"]
+    assert submit(store, Departure(platform="x", account_id="bob")) == Tally(deleted=1)
+    assert [row["texts"] for row in rows(store, "diaries", Diary)] == [["post 4"]]

@@ -68,7 +68,7 @@ class Jetstream(Feed):
     def url(self) -> URL:
         defaults: dict[str, list[str]] = {"wantedCollections": list(COLLECTIONS)}
         if self._is_v2:
-            defaults = {"kinds": ["commit"], "collections": list(COLLECTIONS)}
+            defaults = {"kinds": ["commit", "account"], "collections": list(COLLECTIONS)}
         url = self.address.url
         url = url.extend_query({key: v for key, v in defaults.items() if key not in url.query})
         if self.position is None:

@@ -6,7 +6,7 @@ from datetime import datetime
 import msgspec
 from msgspec import Struct
 
-from clamor.events import Delete, Event, Post
+from clamor.events import Delete, Departure, Event, Post
 from clamor.streams.formats.fields import Json, Name, as_id, dig
 from clamor.streams.formats.times import as_time
 
@@ -41,6 +41,9 @@ class _Record(Struct, rename="camel", gc=False):
 
 
 def read(event: Json) -> Event | None:
+    about = event if "account" in event else event.get("payload")
+    if isinstance(about, dict) and dig(about, "account", "status") == "deleted":
+        return Departure(platform="bluesky", account_id=as_id(about.get("did"), "account's DID"))
     commit = _commit(event)
     if commit.get("collection") not in COLLECTIONS:
         return None

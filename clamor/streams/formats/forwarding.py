@@ -3,14 +3,16 @@
 import msgspec
 from msgspec import structs
 
-from clamor.events import Delete, Event, Post
+from clamor.events import Delete, Departure, Event, Post
 from clamor.results import Gap, Reject
 from clamor.streams.formats.fields import MAX_ENCODED, Json, as_id
 from clamor.streams.formats.times import utc
 
 Item = Event | Reject | Gap
 
-_KINDS: dict[str, type[Delete | Reject | Gap]] = {"delete": Delete, "reject": Reject, "gap": Gap}
+_KINDS: dict[str, type[Delete | Departure | Reject | Gap]] = {
+    kind.__name__.lower(): kind for kind in (Delete, Departure, Reject, Gap)
+}
 _MAX_PAYLOAD = (MAX_ENCODED - 60_000) * 3 // 4  # as base64, with room for the other fields
 _MAX_KEY = 2000  # bytes; PostgreSQL cannot index much more
 
@@ -37,6 +39,8 @@ def read(record: Json) -> Item:
         if len((item.source + item.start).encode()) > _MAX_KEY:
             raise ValueError(f"The gap's source and start take more than {_MAX_KEY:,} bytes.")
         item.noticed_at = utc(item.noticed_at)
+    elif isinstance(item, Departure):
+        as_id(item.account_id)
     elif item.post_id is not None:
         as_id(item.post_id)
     if isinstance(item, Reject):

@@ -173,7 +173,8 @@ def _add(batch: Batch, number: int, item: Item, record: bytes, salt: str) -> Non
     elif isinstance(item, Gap):
         batch.gaps.append(item)
     else:
-        item.post_id = item.post_id or _made_id(batch.locate(number), record, salt)
+        if isinstance(item, Post) and not item.post_id:
+            item.post_id = _made_id(batch.locate(number), record, salt)
         batch.events.append(item)
         batch.records.append(number)
 

@@ -1,8 +1,10 @@
+import json
 from datetime import UTC, datetime
 
 import pytest
 
-from clamor.events import Delete, Post
+from clamor.events import Delete, Departure, Post
+from clamor.streams.formats import encode
 from tests.streams.formats.samples import DID, as_v2, commit, decoded, only, rejected, uri
 
 WHEN = datetime(2024, 3, 16, 9, 30, tzinfo=UTC)
@@ -68,3 +70,12 @@ def test_other_events_give_nothing(event):
 def test_a_reject_names_its_post(event):
     reject = rejected(event(text=["no", "text"]))
     assert (reject.platform, reject.post_id) == ("bluesky", uri(1))
+
+
+@pytest.mark.parametrize("status", ["deleted", "deactivated", None])
+def test_only_a_deleted_account_departs(status):
+    about = {"did": DID, "account": {"active": not status, "did": DID, "status": status}}
+    batch = decoded(about | {"kind": "account"}, {"$type": "message", "payload": about})
+    expected = [Departure(platform="bluesky", account_id=DID)] * (status == "deleted")
+    assert (batch.events, batch.rejects) == (2 * expected, [])
+    assert decoded(*map(json.loads, map(encode, expected))).events == expected
