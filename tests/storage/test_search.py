@@ -102,7 +102,7 @@ def test_a_document_is_found_once_by_any_of_its_words(results, monkeypatch):
 
 
 def test_the_newest_matches_are_found_however_far_back_they_lie(results):
-    texts = ["otter" + " pike" * (n % 9 == 0) + " eel" * (n < 30) for n in range(1500)]
+    texts = ["otter" + " pike" * (n % 40 == 0) + " eel" * (n < 30) for n in range(4200)]
     submit(results, *(post(n, text=text) for n, text in enumerate(texts, 10)))
     for word in ("otter", "pike", "eel"):
         every = [f"p{n}" for n, text in enumerate(texts, 10) if word in text]

@@ -22,7 +22,7 @@ MAX_HITS = 1000
 RANKED = 100
 """How many of each view's newest matches are ranked, which bounds the time of a search."""
 
-_FIRST_BLOCKS, _MOST_BLOCKS = 1, 150
+_FIRST_BLOCKS, _MOST_BLOCKS = 2, 60
 _STRETCH, _MARGIN = 4000, 500
 _BEFORE, _SHOWN = 10, 40
 _RUN = re.compile(r"\S{1,200}")
@@ -84,13 +84,13 @@ def _newest(connection: sa.Connection, view: View, wanted: list[str], most: int)
     sqlite = connection.dialect.name == "sqlite"
     given = {f"phrase_{n}": phrase for n, phrase in enumerate(wanted)}
     parameters = index.words(wanted, sqlite) | given | {"most": most}
-    blocks = _FIRST_BLOCKS
-    while not sqlite and blocks <= _MOST_BLOCKS:
-        statement = _measured(view, len(wanted), sqlite, recent=True)
-        rows = connection.execute(statement, parameters | {"blocks": blocks}).all()
+    blocks, count = range(0) if sqlite else index.of(view).blocks(connection), _FIRST_BLOCKS
+    while count < min(len(blocks), _MOST_BLOCKS):
+        recent = parameters | {"blocks": " ".join(map(str, blocks[:count]))}
+        rows = connection.execute(_measured(view, len(wanted), sqlite, recent=True), recent).all()
         if len(rows) == most:
             return rows
-        blocks = 2 * blocks * most // max(len(rows), 1)
+        count = 2 * count * most // len(rows) if rows else 3 * count
     return connection.execute(_measured(view, len(wanted), sqlite, recent=False), parameters).all()
 
 

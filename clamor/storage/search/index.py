@@ -66,6 +66,7 @@ class Index:
             info={"key": tuple(self.key)},
         )
         self._first = sa.select(self.queue).limit(1)
+        self._last = sa.select(sa.func.max(self.entries.c.search_id))
         self._words = f"{name}_words"
         self._matching = f"SELECT rowid FROM {self._words} WHERE {self._words} MATCH :words"
 
@@ -130,19 +131,21 @@ class Index:
             if text := " · ".join(filter(None, map(row.get, view.searched))):
                 yield Searched(tuple(map(row.get, self.key)), row, text)
 
+    def blocks(self, connection: sa.Connection) -> range:
+        """The numbers of the blocks that the entries lie in, the newest first."""
+        return range((connection.scalar(self._last) or 0) // BLOCK, -1, -1)
+
     def newest(self, sqlite: bool, recent: bool) -> sa.Select[Any]:
         """The entries of the `most` matching rows that were indexed last.
 
-        With `recent`, PostgreSQL looks only in so many `blocks` before the current one.
+        With `recent`, PostgreSQL looks only in some `blocks`, which have spaces between them.
         """
         entries, ids = sa.select(self.entries), self.entries.c.search_id
         if sqlite:
             last = sa.text(f"{self._matching} ORDER BY rowid DESC LIMIT :most")
             return entries.where(ids.in_(last))
         if recent:
-            top = f"(SELECT max(search_id) / {BLOCK} FROM {self.entries.name})"
-            blocks = f"SELECT generate_series({top} - :blocks, {top})::text"
-            entries = entries.where(sa.text(f"{INDEXED} && ARRAY({blocks})"))
+            entries = entries.where(sa.text(f"{INDEXED} && string_to_array(:blocks, ' ')"))
         order = (ids + sa.literal_column("0")).desc()  # or it would read every entry, in order
         return entries.where(sa.text(_MATCHES)).order_by(order).limit(sa.bindparam("most"))
 
@@ -159,7 +162,7 @@ class Index:
     def _setup(self, connection: sa.Connection) -> str:
         """A migration may replace a table, and so drop its triggers."""
         version = connection.exec_driver_sql(f"SELECT version_num FROM {VERSION_TABLE}").scalar()
-        return f"{version} {terms.VERSION} {' '.join([*self.key, *self.view.searched])}"
+        return f"{version} {terms.VERSION} {BLOCK} {' '.join([*self.key, *self.view.searched])}"
 
     def _is_current(self, connection: sa.Connection) -> bool:
         stored = sa.select(positions.c.setup).filter_by(source=_SOURCE + self.view.name)
@@ -180,7 +183,7 @@ class Index:
 
     def _add(self, bulk: Bulk, found: dict[Key, str]) -> None:
         connection, entries = bulk.connection, self.entries
-        last = connection.scalar(sa.select(sa.func.max(entries.c.search_id))) or 0
+        last = connection.scalar(self._last) or 0
         bulk.insert(entries, {**columns(self.key, found), "search_terms": [*found.values()]})
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql(

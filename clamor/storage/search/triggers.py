@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from clamor.storage.views import View
 
-BLOCK = 512
+BLOCK = 2048
 INDEXED = f"""(string_to_array(search_terms COLLATE "C", ' ') || (search_id / {BLOCK})::text)"""
 """What PostgreSQL indexes, since its tsvector has no room for the words of a book.
 
