@@ -101,13 +101,20 @@ def test_a_document_is_found_once_by_any_of_its_words(results, monkeypatch):
     assert results.query("documents", search="was").count() == 20
 
 
-def test_the_newest_matches_are_found_however_far_back_they_lie(results):
+def test_the_newest_matches_are_found_however_far_back_they_lie(results, monkeypatch):
+    monkeypatch.setattr("clamor.storage.search.hits.SMALL", 1000)
     texts = ["otter" + " pike" * (n % 40 == 0) + " eel" * (n < 30) for n in range(4200)]
     submit(results, *(post(n, text=text) for n, text in enumerate(texts, 10)))
     for word in ("otter", "pike", "eel"):
         every = [f"p{n}" for n, text in enumerate(texts, 10) if word in text]
         hits = results.search(word, limit=100)
         assert {hit.key["post_id"] for hit in hits} == set(every[-100:])
+
+
+def test_the_best_match_of_a_small_table_may_be_its_oldest(results):
+    texts = ["otter otter otter", *["an otter in a pond"] * 500]
+    submit(results, *(post(n, text=text) for n, text in enumerate(texts, 10)))
+    assert results.search("otter", limit=1)[0].key["post_id"] == "p10"
 
 
 def test_no_sign_in_the_words_raises(results):

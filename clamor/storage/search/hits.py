@@ -15,12 +15,13 @@ from clamor.storage.bulk import Bulk
 from clamor.storage.clock import Clock
 from clamor.storage.search import index
 from clamor.storage.search.terms import phrases, terms, terms_of_each
+from clamor.storage.search.triggers import BLOCK
 from clamor.storage.store import Store
 from clamor.storage.views import View
 
 MAX_HITS = 1000
-RANKED = 100
-"""How many of each view's newest matches are ranked, which bounds the time of a search."""
+SMALL, RANKED = 20_000, 100
+"""A small view has all its matches ranked. A larger has the newest, to bound the time."""
 
 _FIRST_BLOCKS, _MOST_BLOCKS = 2, 60
 _STRETCH, _MARGIN = 4000, 500
@@ -84,8 +85,11 @@ def _newest(connection: sa.Connection, view: View, wanted: list[str], most: int)
     sqlite = connection.dialect.name == "sqlite"
     given = {f"phrase_{n}": phrase for n, phrase in enumerate(wanted)}
     parameters = index.words(wanted, sqlite) | given | {"most": most}
-    blocks, count = range(0) if sqlite else index.of(view).blocks(connection), _FIRST_BLOCKS
-    while count < min(len(blocks), _MOST_BLOCKS):
+    last = index.of(view).last(connection)
+    blocks, count = range(last // BLOCK, -1, -1), _FIRST_BLOCKS
+    if last <= SMALL:
+        parameters["most"] = SMALL
+    while not sqlite and last > SMALL and count < min(len(blocks), _MOST_BLOCKS):
         recent = parameters | {"blocks": " ".join(map(str, blocks[:count]))}
         rows = connection.execute(_measured(view, len(wanted), sqlite, recent=True), recent).all()
         if len(rows) == most:

@@ -131,9 +131,9 @@ class Index:
             if text := " · ".join(filter(None, map(row.get, view.searched))):
                 yield Searched(tuple(map(row.get, self.key)), row, text)
 
-    def blocks(self, connection: sa.Connection) -> range:
-        """The numbers of the blocks that the entries lie in, the newest first."""
-        return range((connection.scalar(self._last) or 0) // BLOCK, -1, -1)
+    def last(self, connection: sa.Connection) -> int:
+        """The number of the newest entry. There are no more entries than that."""
+        return connection.scalar(self._last) or 0
 
     def newest(self, sqlite: bool, recent: bool) -> sa.Select[Any]:
         """The entries of the `most` matching rows that were indexed last.
@@ -183,7 +183,7 @@ class Index:
 
     def _add(self, bulk: Bulk, found: dict[Key, str]) -> None:
         connection, entries = bulk.connection, self.entries
-        last = connection.scalar(self._last) or 0
+        last = self.last(connection)
         bulk.insert(entries, {**columns(self.key, found), "search_terms": [*found.values()]})
         if connection.dialect.name == "sqlite":
             connection.exec_driver_sql(
