@@ -70,7 +70,7 @@ class Rig(ExitStack):
 
     def fill_packed(self, samples: Iterable[Sample]) -> str:
         """A new topic, written as `clamor send` writes it."""
-        from clamor.streams.sender import Sender
+        from clamor.streams.kafka.sender import Sender
 
         topic = self.topic()
         with Sender(Settings(broker=self.kafka.address, topic_prefix=_prefix(topic))) as sender:

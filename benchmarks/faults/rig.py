@@ -23,10 +23,10 @@ from clamor.settings import Settings
 from clamor.storage import query, tables
 from clamor.storage.store import Store
 from clamor.storage.views import views
-from clamor.streams import offsets
 from clamor.streams.batch import Origin
-from clamor.streams.broker import Broker
 from clamor.streams.formats import decode
+from clamor.streams.kafka import offsets
+from clamor.streams.kafka.broker import Broker
 from clamor.streams.pipeline import Pipeline
 from deploy.servers import Kafka, Postgres
 from deploy.servers.process import Child

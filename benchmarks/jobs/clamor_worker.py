@@ -13,8 +13,8 @@ from clamor.processors import Processor
 from clamor.results import Result
 from clamor.settings import Settings
 from clamor.storage.store import Store
+from clamor.streams.kafka.worker import run_worker
 from clamor.streams.pipeline import Pipeline
-from clamor.streams.worker import run_worker
 
 State = tuple[int, float]
 

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 from clamor.errors import ClamorError
+from clamor.settings import Settings
+from clamor.streams import logs
 from clamor.streams.garbage import collect_seldom
 
 COMMANDS = {
@@ -46,6 +48,7 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         collect_seldom()
+        logs.configure(Settings())  # until a command has read its settings
         try:
             return super().invoke(ctx)
         except ClamorError as error:

@@ -16,7 +16,6 @@ from clamor.cli.training import (
 )
 from clamor.errors import ClamorError
 from clamor.processors.analysers.catalogue import task_named
-from clamor.settings import Settings
 
 _INTENTS = "multinomial-nb, bernoulli-nb, svm, logistic, sgd, passive-aggressive, perceptron, cnn"
 _TOPICS = "cnn, gru, lstm, bigru, bilstm, hangru, hanlstm, cgru, clstm, vote"
@@ -96,10 +95,8 @@ def train_command(name: str) -> click.Command:
         columns: dict[str, str],
         split: str,
     ) -> None:
-        from clamor.streams import logs
         from clamor.streams.examples import read_examples
 
-        logs.configure(Settings())
         task = task_named(name)
         options = task.options(method, settings)
         examples = read_examples(name, data, split, columns)
@@ -134,12 +131,10 @@ def evaluate_command(name: str) -> click.Command:
     ) -> None:
         from clamor.processors import modelfile
         from clamor.processors.analysers import evaluation
-        from clamor.streams import logs
         from clamor.streams.examples import read_examples
 
         if model and (method or settings):
             raise click.UsageError("--method and --set are for cross-validation, without --model.")
-        logs.configure(Settings())
         task, method = task_named(name), method or "default"
         options, file = task.options(method, settings), model and modelfile.load(model)
         if file and file.task != name:

@@ -47,12 +47,10 @@ def call(
 
     With --broker, the speech goes to the audio topic unencrypted, and a worker stores them.
     """
-    from clamor.streams import logs
     from clamor.streams.audio.calling import Caller
     from clamor.streams.audio.speech import read_speech
     from clamor.streams.audio.trace import read_trace
 
-    logs.configure(settings)
     setup = setup_of(chosen)
     _check(settings, setup, source, options)
     speech = read_speech(source, options["stream"])
@@ -94,7 +92,7 @@ def place(settings: Settings, caller: "Caller", speech: Iterable[bytes]) -> Call
     caller.check()
     if settings.broker:
         from clamor.streams.batch import Batch
-        from clamor.streams.sender import Sender
+        from clamor.streams.kafka.sender import Sender
 
         with Sender(settings, kind="audio") as sender:
             note(f"The topic {sender.topic.name} carries this call's speech unencrypted.")
@@ -166,8 +164,8 @@ def _transcribe(stack: ExitStack, settings: Settings, caller: "Caller") -> None:
     from clamor.processors.speech.processor import Speech
     from clamor.storage.store import Store
     from clamor.streams.audio.overhearing import overhearing
+    from clamor.streams.kafka.sender import Sender
     from clamor.streams.pipeline import Pipeline
-    from clamor.streams.sender import Sender
 
     submit: Callable[[Any], object]
     if settings.broker:

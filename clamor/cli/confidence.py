@@ -154,10 +154,8 @@ def _phonemes(settings: Settings, sets: Sets, plot: Path | None) -> list[dict[st
 
 
 def _clips(settings: Settings, data: Sequence[Path], splits: Sequence[str]) -> list["Clip"]:
-    from clamor.streams import logs
     from clamor.streams.examples.manifests import read_clips
 
-    logs.configure(settings)
     clips = [clip for clip in read_clips(data) if clip.split in ("", *splits)]
     if not clips:
         raise ClamorError(f"No clip is in the split {' or '.join(splits)}.")

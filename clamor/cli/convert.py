@@ -31,11 +31,9 @@ def convert(
     dtx: bool,
 ) -> None:
     """Write a recording, a captured stream or a stored call as 16 kHz WAV or as AMR-WB."""
-    from clamor.streams import logs
     from clamor.streams.audio.outlets import wav_writer
     from clamor.streams.audio.speech import read_speech
 
-    logs.configure(settings)
     if source and not call:
         check_apart(source, out)
         pieces = read_speech(source, stream)

@@ -57,11 +57,9 @@ def follow(
         raise click.UsageError("--every, --once, --no-pages and a second --url are for rss.")
     stop = _stop_on_signal()
 
-    from clamor.streams import logs
     from clamor.streams.feeds import following
     from clamor.streams.feeds.filters import PostFilter
 
-    logs.configure(settings)
     if service == "rss":
         from clamor.streams.documents.rss.following import follow as poll
 

@@ -26,8 +26,8 @@ def send(settings: Settings, paths: tuple[str, ...], kind: str | None, rate: flo
     from clamor.streams.commit import Tally
     from clamor.streams.files import find_files
     from clamor.streams.inputs import Progress, for_each_file
+    from clamor.streams.kafka.sender import Sender
     from clamor.streams.kind import Kind
-    from clamor.streams.sender import Sender
 
     senders: dict[Kind, Sender] = {}
     sent: dict[Kind, Tally] = defaultdict(Tally)

@@ -6,11 +6,11 @@ from clamor.settings import Settings
 
 
 @click.command()
-@with_settings("host", "port", "allow_host", *PROCESSING, *KAFKA, "publish", "log_format")
+@with_settings(
+    "host", "port", "allow_host", *PROCESSING, *KAFKA, "publish", "log_format", service=True
+)
 def serve(settings: Settings) -> None:
     """Serve the pages and the HTTP API. With --broker, what is posted goes to Kafka."""
-    from clamor.streams import logs
     from clamor.web.server import run
 
-    logs.configure(settings, service=True)
     run(settings, note)

@@ -26,7 +26,6 @@ def train_summaries(data: tuple[Path, ...], out: Path, method: str, **pointer: i
     """Fit a summarizer on CSV or JSON Lines with `text` and `summary`, or on folders of them."""
     from clamor.processors.extras import require_neural
     from clamor.processors.modelfile import ModelFile
-    from clamor.streams import logs
     from clamor.streams.documents.examples import read_examples
 
     given = {name: int(value) for name, value in pointer.items() if value is not None}
@@ -34,7 +33,6 @@ def train_summaries(data: tuple[Path, ...], out: Path, method: str, **pointer: i
         raise click.UsageError("The network's options are for --method pointer.")
     if given.get("size", 0) % 2:
         raise click.UsageError("--size must be even.")
-    logs.configure(Settings())
     sets = [read_examples(path, "train") for path in data]
     note(f"Fitting on {sum(map(len, sets)):,} documents.")
     if method == "pointer":

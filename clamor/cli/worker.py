@@ -33,6 +33,6 @@ def worker(settings: Settings, until_idle: bool, only: tuple[str, ...]) -> None:
     """Process the Kafka topics."""
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # until Faust has taken over
 
-    from clamor.streams.worker import run_worker
+    from clamor.streams.kafka.worker import run_worker
 
     click.echo(summary(run_worker(settings, until_idle, only)))

@@ -14,9 +14,9 @@ from clamor.storage.database import Conflict
 from clamor.storage.posts import post_key
 from clamor.storage.store import Session
 from clamor.streams.batch import Batch, Origin
-from clamor.streams.dispatch import Dispatch
 from clamor.streams.intake import CLASH, Intake, deleted_originals, spelt_out, take_in
 from clamor.streams.kind import Kind
+from clamor.streams.outbox.dispatch import Dispatch
 from clamor.streams.withdrawals import settle
 from clamor.streams.work import Streak, Work, grouped
 

@@ -14,9 +14,9 @@ from clamor.storage.database import Conflict
 from clamor.storage.store import Store, now
 from clamor.streams.batch import Batch
 from clamor.streams.commit import Commit, Job, Tally
-from clamor.streams.dispatch import Dispatch
 from clamor.streams.intake import rewrites_history
 from clamor.streams.kind import load
+from clamor.streams.outbox.dispatch import Dispatch
 from clamor.streams.retry import Patience
 from clamor.streams.work import Streak
 

@@ -33,8 +33,8 @@ def stock(store: Store) -> dict[str, Any]:
 
 def lags(store: Store, settings: Settings) -> dict[str, int]:
     """The records in each partition that have yet to be stored."""
-    from clamor.streams import offsets
-    from clamor.streams.broker import Broker, topic_name
+    from clamor.streams.kafka import offsets
+    from clamor.streams.kafka.broker import Broker, topic_name
 
     with Broker(settings) as broker:
         names = [topic_name(settings, kind) for kind in KINDS]

@@ -18,9 +18,9 @@ from clamor.streams.commit import Tally
 from clamor.streams.files import Unreadable
 from clamor.streams.files.content import Content
 from clamor.streams.files.paths import Alias
+from clamor.streams.kafka.sender import Sender
 from clamor.streams.kind import Kind, load
 from clamor.streams.pipeline import Pipeline
-from clamor.streams.sender import Sender
 
 MAX_UNPACKED = 256 << 20
 MAX_AUDIO_SECONDS = 3600

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from clamor.settings import load_settings
-from clamor.streams.metrics import DEFAULT_PORT
+from clamor.streams.kafka.metrics import DEFAULT_PORT
 from deploy.servers.process import ROOT, run
 
 DEPLOY = ROOT / "deploy"

@@ -1,13 +1,14 @@
 import re
 from pathlib import Path
 
+import click
 import pytest
 
-from clamor.cli import COMMANDS
+from clamor.cli import COMMANDS, main
 from clamor.processors.registry import BUILT_IN_RESULTS
 from clamor.settings import FIELDS
 from clamor.storage.views import views
-from clamor.streams.metrics import Metrics
+from clamor.streams.kafka.metrics import Metrics
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
@@ -25,6 +26,32 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]
 def test_everything_is_documented(page, names):
     text = (ROOT / "docs" / f"{page}.md").read_text()
     assert names and [name for name in names if name not in text] == []
+
+
+def leaves(command, name="clamor"):
+    if not isinstance(command, click.Group):
+        yield name, command
+        return
+    context = click.Context(command)
+    for each in command.list_commands(context):
+        yield from leaves(command.get_command(context, each), f"{name} {each}")
+
+
+def test_every_task_and_option_is_documented():
+    text, missing = "".join(page.read_text() for page in PAGES), []
+    for name, command in leaves(main):
+        if name not in text and f"`{name.split()[-1]}`" not in text:
+            missing.append(name)
+        for option in (each for each in command.params if isinstance(each, click.Option)):
+            spellings = "|".join([*option.opts, *option.secondary_opts])
+            if option.name not in FIELDS and not re.search(rf"({spellings})(?![\w-])", text):
+                missing.append(f"{name} {option.opts[0]}")
+    assert missing == []
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert [page for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in readme] == []
 
 
 def anchors(page):

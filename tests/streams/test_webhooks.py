@@ -13,7 +13,7 @@ import pytest
 
 from clamor.errors import ClamorError, DeliveryFailed
 from clamor.settings import Settings
-from clamor.streams import webhooks
+from clamor.streams.outbox import webhooks
 from tests.processors.campaigns.scenes import ring
 
 SECRET = "whsec_" + b64encode(b"a key that only tests use").decode()

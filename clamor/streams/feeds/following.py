@@ -77,7 +77,7 @@ def _to_database(store: Store, settings: Settings, stop: Event, kind: str) -> It
 
 @contextmanager
 def _to_kafka(store: Store, settings: Settings, stop: Event, kind: str) -> Iterator[Save]:
-    from clamor.streams.sender import Sender  # Kafka's clients take a while to import
+    from clamor.streams.kafka.sender import Sender  # Kafka's clients take a while to import
 
     cursors = Pipeline(store, settings, processors=(), stages=())
     cursors.patience.stop = stop

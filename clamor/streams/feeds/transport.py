@@ -12,8 +12,8 @@ from yarl import URL
 from clamor.errors import ClamorError
 from clamor.streams.feeds.address import is_loopback, is_secure
 from clamor.streams.feeds.feed import Refusal
+from clamor.streams.files.splitting import LineSplitter
 from clamor.streams.formats import MAX_RECORD
-from clamor.streams.splitting import LineSplitter
 
 _ANSWER_SECONDS = 20
 

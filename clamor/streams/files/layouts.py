@@ -13,9 +13,9 @@ from clamor.streams.batch import Origin
 from clamor.streams.files import archive
 from clamor.streams.files.content import Content, Joined, Unreadable
 from clamor.streams.files.dates import with_settled_dates
+from clamor.streams.files.splitting import LineSplitter, ObjectSplitter
 from clamor.streams.formats import MAX_RECORD, columns, decode, recognizes
 from clamor.streams.formats.mastodon import ServerSentEvents
-from clamor.streams.splitting import LineSplitter, ObjectSplitter
 
 _HEAD = 1 << 20
 _PROBED_RECORDS = 20_000

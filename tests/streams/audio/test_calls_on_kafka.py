@@ -11,7 +11,7 @@ from confluent_kafka.admin import AdminClient, ConfigResource
 
 from clamor.settings import Settings
 from clamor.streams.batch import Batch
-from clamor.streams.sender import Sender
+from clamor.streams.kafka.sender import Sender
 from tests.cli.test_call import wait_for
 from tests.processors.voip.calls import SPEECH, call_frames
 

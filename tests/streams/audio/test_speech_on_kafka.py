@@ -5,7 +5,7 @@ import soundfile
 
 from clamor.settings import Settings
 from clamor.streams.batch import Batch
-from clamor.streams.sender import Sender
+from clamor.streams.kafka.sender import Sender
 from tests.cli.test_call import wait_for
 from tests.processors.speech.sounds import FIRST, SAID, SPEECH, frames
 

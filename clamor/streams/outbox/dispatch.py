@@ -13,9 +13,9 @@ from clamor.storage import upkeep
 from clamor.storage.database import Conflict, Unavailable
 from clamor.storage.outbox import Letter
 from clamor.storage.store import Store
-from clamor.streams.couriers import Courier, Relay, StageCourier
-from clamor.streams.publisher import Publisher
-from clamor.streams.webhooks import deliverers
+from clamor.streams.kafka.publisher import Publisher
+from clamor.streams.outbox.couriers import Courier, Relay, StageCourier
+from clamor.streams.outbox.webhooks import deliverers
 
 log = logging.getLogger(__name__)
 

@@ -77,7 +77,7 @@ class Publisher:
             raise DeliveryFailed(self._errors[0].str() if self._errors else "no answer")
 
     def _topic(self, table: str, config: Mapping[str, str]) -> str:
-        from clamor.streams.broker import Broker
+        from clamor.streams.kafka.broker import Broker
 
         if (topic := f"{self._settings.topic_prefix}.results.{table}") not in self._topics:
             with Broker(self._settings) as broker:
@@ -88,7 +88,7 @@ class Publisher:
     def _connect(self) -> "Producer":
         from confluent_kafka import Producer
 
-        from clamor.streams.broker import librdkafka_config
+        from clamor.streams.kafka.broker import librdkafka_config
 
         if self._producer is None:
             self._producer = Producer(

@@ -11,8 +11,8 @@ import prometheus_client as prometheus
 
 from clamor.errors import ClamorError
 from clamor.storage.store import Store
-from clamor.streams.broker import Topic
 from clamor.streams.commit import Tally
+from clamor.streams.kafka.broker import Topic
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from clamor.errors import TooLarge
 from clamor.events import Delete
 from clamor.settings import Settings
 from clamor.streams.batch import Batch
-from clamor.streams.broker import Broker, explained, kafka_python_config, topic_name
+from clamor.streams.kafka.broker import Broker, explained, kafka_python_config, topic_name
 from clamor.streams.kind import load
 
 _TICK_SECONDS = 0.02

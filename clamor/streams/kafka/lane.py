@@ -10,12 +10,12 @@ from typing import Any
 from clamor.settings import Settings
 from clamor.storage.database import Unavailable
 from clamor.storage.positions import Move, Position, PositionMoved
-from clamor.streams import offsets
 from clamor.streams.batch import Batch
-from clamor.streams.broker import Broker, BrokerError, Topic, topic_name
 from clamor.streams.commit import Tally
-from clamor.streams.consumer import Membership
-from clamor.streams.metrics import Metrics
+from clamor.streams.kafka import offsets
+from clamor.streams.kafka.broker import Broker, BrokerError, Topic, topic_name
+from clamor.streams.kafka.consumer import Membership
+from clamor.streams.kafka.metrics import Metrics
 from clamor.streams.pipeline import Pipeline
 
 log = logging.getLogger(__name__)

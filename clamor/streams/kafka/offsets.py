@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from clamor.results import Gap
 from clamor.storage.positions import Position
 from clamor.storage.store import Store
-from clamor.streams.broker import Broker, Topic
+from clamor.streams.kafka.broker import Broker, Topic
 
 
 def stored_positions(

@@ -14,7 +14,7 @@ from confluent_kafka import Consumer, KafkaError, KafkaException, Message, Topic
 from clamor.settings import Settings
 from clamor.storage.positions import Move, Position
 from clamor.streams.batch import Batch, Origin
-from clamor.streams.broker import BrokerError, Topic, librdkafka_config
+from clamor.streams.kafka.broker import BrokerError, Topic, librdkafka_config
 from clamor.streams.kind import Kind
 
 log = logging.getLogger(__name__)

@@ -23,12 +23,12 @@ from clamor.storage import upkeep
 from clamor.storage.ages import parse_age
 from clamor.storage.database import Conflict, Unavailable
 from clamor.storage.store import Store
-from clamor.streams.broker import Broker
 from clamor.streams.commit import Tally
 from clamor.streams.garbage import collect_seldom
-from clamor.streams.lane import Lane
+from clamor.streams.kafka.broker import Broker
+from clamor.streams.kafka.lane import Lane
+from clamor.streams.kafka.metrics import Check, Metrics, serve
 from clamor.streams.logs import mask
-from clamor.streams.metrics import Check, Metrics, serve
 from clamor.streams.pipeline import Pipeline
 
 log = logging.getLogger(__name__)

@@ -1,0 +1,1 @@
+"""Kafka: sending events, the worker that reads them, and publishing results."""

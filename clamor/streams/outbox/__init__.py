@@ -1,0 +1,1 @@
+"""What follows a commit: the second stages, and messages to the outside."""
