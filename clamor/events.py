@@ -39,10 +39,11 @@ class Delete(Struct, kw_only=True, gc=False):
 
 
 class Departure(Struct, kw_only=True, gc=False):
-    """The author deleted their account, and with it all its posts so far."""
+    """The author deleted their account, and with it all its posts up to then."""
 
-    platform: Platform
+    platform: Literal["bluesky"]
     account_id: Id
+    at: datetime
 
 
 class Document(Struct, kw_only=True, omit_defaults=True, gc=False):

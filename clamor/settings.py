@@ -211,6 +211,8 @@ _LENGTHS = {"sentences", "words", "ratio"}
 
 
 def _from_file(file: Path | None) -> dict[str, object]:
+    if file is None and (named := os.environ.get("CLAMOR_CONFIG")):
+        file = Path(named)
     if file is None:
         return _from_file(Path("clamor.toml")) if Path("clamor.toml").exists() else {}
     try:

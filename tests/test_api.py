@@ -6,7 +6,8 @@ import pytest
 from clamor.api import connect, run
 from clamor.errors import ClamorError
 from clamor.streams.commit import Tally
-from tests.documents import FERRIES
+from clamor.streams.kind import of_file
+from tests.documents import FERRIES, jsonl
 from tests.posts import line
 
 
@@ -58,3 +59,35 @@ def test_runs_that_race_over_small_files_store_each_post_once(many, db):
     assert sum(report.tallies["posts"].stored for report in reports) == 120
     with connect(db) as results:
         assert results.query("accounts").first()["posts"] == 120
+
+
+def test_the_settings_file_that_the_environment_names_is_used(many, tmp_path, monkeypatch):
+    (tmp_path / "other.toml").write_text(f"db = '{tmp_path}/named.db'")
+    monkeypatch.setenv("CLAMOR_CONFIG", str(tmp_path / "other.toml"))
+    run(many / "00.jsonl")
+    with connect(tmp_path / "named.db") as results:
+        assert results.query("posts").count() == 2
+
+
+def test_a_file_that_again_did_not_reach_still_asks_for_it(many, db, monkeypatch):
+    files = [many / "00.jsonl", many / "01.jsonl"]
+    run(*files, db=db)
+
+    def interrupted(path):
+        if path == files[1]:
+            raise KeyboardInterrupt
+        return of_file(path)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("clamor.streams.inputs.of_file", interrupted)
+        run(*files, db=db, again=True, model="paper")
+    assert [run(file, db=db, model="paper").other_setup for file in files] == [False, True]
+
+
+def test_a_rejected_document_claims_no_id_and_an_empty_id_hides_no_url(tmp_path):
+    text = FERRIES["text"]
+    records = [{"id": "1", "title": ["x"]}, {"id": "1"}, {"id": None, "url": "https://a.example"}]
+    (tmp_path / "a.jsonl").write_text(jsonl(*({**r, "text": text} for r in records)))
+    run(tmp_path / "a.jsonl", db=tmp_path / "a.db", kind="documents")
+    with connect(tmp_path / "a.db") as results:
+        assert [r["document_id"] for r in results.query("summaries")] == ["1", "https://a.example"]

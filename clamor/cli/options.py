@@ -74,7 +74,6 @@ def with_settings(*names: str, service: bool = False) -> Callable[[Command], Com
 _CONFIG = click.option(
     "--config",
     type=click.Path(path_type=Path),
-    envvar="CLAMOR_CONFIG",
     help="The settings file.  [default: clamor.toml]",
 )
 

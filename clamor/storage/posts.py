@@ -1,9 +1,9 @@
 """Stored posts and their tombstones."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -78,11 +78,19 @@ class Posts:
     def replace(self, revised: Sequence[Post]) -> None:
         self._bulk.insert(posts, self._columns(revised), existing="replace")
 
-    def bury(self, keys: Collection[PostKey]) -> None:
+    def bury(self, keys: Collection[PostKey], **kept: Sequence[Any]) -> None:
         """Leave only a tombstone, whether or not the post has arrived."""
         blank = {name: [None] * len(keys) for name in (*_FIELDS, "digest")}
-        stamps = {"stored_at": [self._stamp] * len(keys)}
-        self._bulk.insert(posts, {**blank, **stamps, **columns(_KEY, keys)}, existing="replace")
+        given = {"stored_at": [self._stamp] * len(keys), **columns(_KEY, keys), **kept}
+        self._bulk.insert(posts, {**blank, **given}, existing="replace")
+
+    def depart(self, platform: str, times: Mapping[str, datetime]) -> None:
+        """A deleted account has a tombstone too, under its own id and with the time."""
+        self.bury([(account, platform) for account in times], edited_at=list(times.values()))
+
+    def departed(self, platform: str, accounts: Collection[str]) -> dict[str, datetime]:
+        found = self.seen([(account, platform) for account in accounts]).items()
+        return {key[0]: at for key, (author, _, at) in found if at and author is None}
 
     def _columns(self, some: Sequence[Post]) -> Columns:
         rows = {name: list(map(attrgetter(name), some)) for name in _FIELDS}

@@ -14,7 +14,8 @@ from clamor.storage.database import Conflict
 from clamor.storage.posts import post_key
 from clamor.storage.store import Session
 from clamor.streams.batch import Batch, Origin
-from clamor.streams.intake import CLASH, Intake, deleted_originals, spelt_out, take_in
+from clamor.streams.departures import without_departed
+from clamor.streams.intake import CLASH, Intake, deleted_originals, take_in
 from clamor.streams.kind import Kind
 from clamor.streams.outbox.dispatch import Dispatch
 from clamor.streams.withdrawals import settle
@@ -61,10 +62,10 @@ class Commit:
         self._job = job
         self._batch = batch
         if job.store_posts:
-            self._events = spelt_out(session.posts, batch.events)
-            self._intake = intake = take_in(session.posts, self._events)
+            events, self._implied = without_departed(session, batch.events)
+            self._intake = intake = take_in(session.posts, events)
         else:
-            self._events = batch.events
+            self._implied = 0
             self._intake = intake = Intake([e for e in batch.events if type(e) not in _REMOVALS])
         again = session.posts.get(intake.known) if job.again_since else []
         self._work, rebuilt = self._process(session, again, streak)
@@ -86,6 +87,8 @@ class Commit:
 
     def write(self, session: Session) -> Tally:
         batch, intake = self._batch, self._intake
+        if self._job.again_since:  # a file is read from its top, wherever it stood
+            session.positions.forget([move.source for move in batch.moves if move.old is None])
         session.positions.advance(batch.moves, self._job.setup)
         self._work.save(session)
         if self._job.store_posts:
@@ -100,7 +103,7 @@ class Commit:
         session.outbox.add(self._messages)
         session.log(len(batch.events), len(rejects))
         others = intake.new, intake.edited, intake.deleted, intake.clashing
-        known = len(self._events) - sum(map(len, others))
+        known = len(batch.events) + self._implied - sum(map(len, others))
         stored, seconds = len(self._new) + len(intake.edited), self._job.kind.seconds(self._new)
         return Tally(stored, known, len(intake.deleted), len(rejects), seconds)
 

@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 
 from msgspec.structs import replace
 
-from clamor.events import AccountKey, Delete, Departure, Event, Post, text_digest
+from clamor.events import Delete, Event, Post, text_digest
 from clamor.storage.posts import PostKey, Posts, Seen, post_key
 
 CLASH = (
@@ -36,26 +35,6 @@ class Intake:
 def rewrites_history(events: Iterable[Event]) -> bool:
     """Whether `take_in` may write. If so it needs a transaction with no other writer beside it."""
     return any(not isinstance(event, Post) or event.edited_at for event in events)
-
-
-def spelt_out(stored: Posts, events: Sequence[Event]) -> Sequence[Event]:
-    """Each departure gives way to a delete of every post that its account has so far."""
-    if Departure not in set(map(type, events)):
-        return events
-    ids: dict[AccountKey, list[str]] = defaultdict(list)
-    gone = {(event.platform, event.account_id) for event in events if isinstance(event, Departure)}
-    for post in chain.from_iterable(stored.history(gone)):
-        ids[post.platform, post.account_id].append(post.post_id)
-    plain: list[Event] = []
-    for event in events:
-        if isinstance(event, Departure):
-            own = ids.pop((event.platform, event.account_id), ())
-            plain += [Delete(platform=event.platform, post_id=post_id) for post_id in own]
-            continue
-        if isinstance(event, Post):
-            ids[event.platform, event.account_id].append(event.post_id)
-        plain.append(event)
-    return plain
 
 
 def take_in(stored: Posts, events: Sequence[Event]) -> Intake:

@@ -105,18 +105,19 @@ def _events(files: list[Path], note: Note) -> Iterator[Event]:
 def _timelines(events: Iterable[Event], labels: dict[str, bool]) -> dict[str, list[Post]]:
     """As when they are stored, a post counts once, and not at all if it was deleted."""
     posts: dict[tuple[str, str], Post | None] = {}
-    departed = set()
+    departed: dict[str, datetime] = {}
     for event in events:
         if isinstance(event, Departure):
-            departed.add(event.account_id)
+            departed[event.account_id] = max(event.at, departed.get(event.account_id, event.at))
         elif isinstance(event, Delete):
             posts[event.platform, event.post_id] = None
         elif event.account_id in labels:
             posts.setdefault((event.platform, event.post_id), event)
     timelines: dict[str, list[Post]] = {}
     for post in filter(None, posts.values()):
-        timelines.setdefault(post.account_id, []).append(post)
-    return {account: own for account, own in timelines.items() if account not in departed}
+        if not (at := departed.get(post.account_id)) or (post.created_at or at) > at:
+            timelines.setdefault(post.account_id, []).append(post)
+    return timelines
 
 
 def _oldest_first(posts: list[Post]) -> list[Post]:

@@ -67,12 +67,8 @@ class Runner:
 
     def read_files(self, files: Sequence[Path], kind: str | None = None) -> None:
         """Store what the files hold beyond their stored positions."""
-        if self._again:
-            with self._store.writing() as session:
-                session.positions.forget(list(map(source_name, files)))
         self.report.unreadable += for_each_file(files, kind, self._read)
-        for each in self._bundles:
-            self._store_bundle(each)
+        self._store_bundles()
 
     def read_stored_posts(self) -> None:
         pipeline, arrival = self._pipeline("posts"), 0
@@ -90,9 +86,11 @@ class Runner:
     ) -> None:
         pipeline, source = self._pipeline(kind.name), source_name(path)
         with self._store.reading() as session:
-            position = session.positions.get([source]).get(source)
+            position = None if self._again else session.positions.get([source]).get(source)
             if position and session.positions.setup(source) != pipeline.setup:
                 self.report.other_setup = True
+        if not path.is_file():
+            self._store_bundles()  # a pipe may be silent for ever
         batches = kind.read_file(path, position, progress=progress)
         if path.is_file() and path.stat().st_size <= _SMALL_FILE and not alone:
             ahead = list(islice(batches, 2))
@@ -107,13 +105,17 @@ class Runner:
             try:
                 for batch in batches:
                     unchanged = False
-                    self._store_bundle(kind)  # so that events keep their order
+                    self._store_bundles()  # so that events keep their order
                     self.report.tallies[kind.name] += pipeline.submit(batch)
                 break
             except PositionMoved:  # another `clamor run` is reading the same file
                 batches = kind.read_file(path, self._store.position(source), progress=progress)
                 unchanged = True
         self.report.unchanged += unchanged
+
+    def _store_bundles(self) -> None:
+        for kind in self._bundles:
+            self._store_bundle(kind)
 
     def _store_bundle(self, kind: Kind) -> None:
         if not (paths := list(self._bundles[kind].paths)):

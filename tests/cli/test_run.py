@@ -141,3 +141,10 @@ def test_help_imports_nothing_heavy():
     imported = {row.rpartition("|")[2].strip() for row in done.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "sqlalchemy", "faust", "kafka", "aiohttp", "rich"}
+
+
+def test_files_are_stored_while_a_pipe_is_silent(clamor):
+    for n in range(9):
+        (clamor.folder / f"{n}.jsonl").write_text(line(n))
+    clamor.start("run", *(f"{n}.jsonl" for n in range(9)), "-", stdin=subprocess.PIPE)
+    eventually(lambda: clamor("query", "posts", "--count", check=False).stdout == "9\n")

@@ -1,6 +1,7 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from random import Random
 
 import pytest
 from msgspec.structs import replace
@@ -256,11 +257,24 @@ def test_a_stage_that_raises_stops_the_pipeline_and_keeps_its_notes(store):
     assert rows(store, "totals", Total) == [{"name": "all", "posts": 1}]
 
 
-@pytest.mark.parametrize("cut", range(5))
-def test_a_departure_deletes_the_accounts_posts_so_far(store, cut):
-    events = [post(1), post(2, "bob"), post(3), Departure(platform="x", account_id="ann"), post(4)]
-    tally = submit(store, *events[:cut]) + submit(store, *events[cut:])
-    assert (tally.deleted, tally.stored + tally.known) == (2, 4)
-    assert [row["post_id"] for row in rows(store, "posts")] == ["p2", "p4"]
-    assert submit(store, Departure(platform="x", account_id="bob")) == Tally(deleted=1)
-    assert [row["texts"] for row in rows(store, "diaries", Diary)] == [["post 4"]]
+@pytest.mark.parametrize("seed", range(4))
+def test_a_departure_covers_earlier_posts_in_any_order_and_when_repeated(store, seed):
+    old, new, other = (
+        post(n, a, platform="bluesky") for n, a in ((1, "ann"), (9, "ann"), (2, "b"))
+    )
+    gone = Departure(platform="bluesky", account_id="ann", at=post(5).created_at)
+    events = Random(seed).sample([old, new, other, post(3), gone], 5)
+    for some in (events[: seed + 1], events[seed + 1 :], events):
+        assert submit(store, *some).known >= 0
+    assert [row["post_id"] for row in rows(store, "posts")] == ["p2", "p3", "p9"]
+    texts = sorted(row["texts"] for row in rows(store, "diaries", Diary))
+    assert texts == [["post 2"], ["post 3"], ["post 9"]]
+
+
+def test_a_departure_takes_the_accounts_rejects_along(store):
+    rejects = [
+        Origin("f", a).reject("", b"text", "bluesky", f"at://{a}/1") for a in ("ann", "anne")
+    ]
+    pipeline(store).submit(Batch(rejects=rejects))
+    submit(store, Departure(platform="bluesky", account_id="ann", at=post(5).created_at))
+    assert [row["position"] for row in rows(store, "rejects")] == ["anne"]

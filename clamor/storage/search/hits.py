@@ -23,6 +23,8 @@ MAX_HITS = 1000
 SMALL, RANKED = 20_000, 100
 """A small view has all its matches ranked. A larger has the newest, to bound the time."""
 
+_RANKED_BYTES = 300 << 20
+"""Of terms, for all the words of a search together. Going through them takes about a second."""
 _FIRST_BLOCKS, _MOST_BLOCKS = 2, 60
 _STRETCH, _MARGIN = 4000, 500
 _BEFORE, _SHOWN = 10, 40
@@ -68,7 +70,11 @@ def find(
 
 def _matches(connection: sa.Connection, view: View, wanted: list[str], limit: int) -> list[_Match]:
     """Scored by BM25 without its weights for rare words, since every match has every word."""
-    rows, size = _newest(connection, view, wanted, max(limit, RANKED)), len(index.of(view).key)
+    size, last = len(index.of(view).key), index.of(view).last(connection)
+    rows = _newest(connection, view, wanted, last, most := max(limit, RANKED))
+    if len(rows) == most and last <= SMALL:
+        affordable = _RANKED_BYTES * most // (len(wanted) * sum(row[size] for row in rows))
+        rows = _newest(connection, view, wanted, last, max(most, affordable))
     usual = sum(row[size] for row in rows) / max(len(rows), 1)
     matches = []
     for age, row in enumerate(rows):
@@ -80,15 +86,14 @@ def _matches(connection: sa.Connection, view: View, wanted: list[str], limit: in
     return matches
 
 
-def _newest(connection: sa.Connection, view: View, wanted: list[str], most: int) -> Sequence[Any]:
+def _newest(
+    connection: sa.Connection, view: View, wanted: list[str], last: int, most: int
+) -> Sequence[Any]:
     """PostgreSQL reads every match before it can sort, so it is asked for recent ones first."""
     sqlite = connection.dialect.name == "sqlite"
     given = {f"phrase_{n}": phrase for n, phrase in enumerate(wanted)}
     parameters = index.words(wanted, sqlite) | given | {"most": most}
-    last = index.of(view).last(connection)
     blocks, count = range(last // BLOCK, -1, -1), _FIRST_BLOCKS
-    if last <= SMALL:
-        parameters["most"] = SMALL
     while not sqlite and last > SMALL and count < min(len(blocks), _MOST_BLOCKS):
         recent = parameters | {"blocks": " ".join(map(str, blocks[:count]))}
         rows = connection.execute(_measured(view, len(wanted), sqlite, recent=True), recent).all()

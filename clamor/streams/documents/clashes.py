@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import msgspec
 
-from clamor.streams.documents.records import UNFIT, fault_of, fields, given_id, has_word
+from clamor.streams.documents.records import UNFIT, fault_of, fields, given_id, has_word, text_of
 from clamor.streams.files.layouts import Piece
 from clamor.streams.formats.fields import load
 
@@ -37,7 +37,7 @@ def _identity(line: bytes) -> tuple[str | None, int]:
     with suppress(*UNFIT):
         record = load(line)
         if isinstance(record, dict) and not fault_of(record):
-            title, text = (str(fields(record).get(name) or "") for name in ("title", "text"))
+            title, text, _ = (text_of(fields(record), name) for name in ("title", "text", "lang"))
             if has_word(text):
                 return given_id(record), hash((title, text))
     return None, 0

@@ -107,7 +107,8 @@ def cells_of(record: Json) -> Json:
 def fields(record: Json) -> Json:
     """The record's values under the names in COLUMNS."""
     cells = cells_of(record)
-    return {field: cells[key] for field, key in _keys(tuple(cells))}
+    found = [(field, cells[key]) for field, key in _keys(tuple(cells))]
+    return dict(found) | {field: value for field, value in found if value not in (None, "")}
 
 
 @lru_cache(maxsize=8)
@@ -156,7 +157,7 @@ def _given(record: Json, source: str) -> Document:
     values = fields(record)
     if "text" not in values:
         raise ValueError(f"The record has no text. {_SHAPE}")
-    title, text, lang = (_text(values, field) for field in ("title", "text", "lang"))
+    title, text, lang = (text_of(values, field) for field in ("title", "text", "lang"))
     if is_markup(text):
         text = plain(text)
     return document(source, given_id(record) or content_id(title, text), title, text, lang[:35])
@@ -175,7 +176,7 @@ def fault_of(record: Json) -> str | None:
     return str(record["fault"])[:300] if is_ours and "fault" in record else None
 
 
-def _text(values: Json, field: str) -> str:
+def text_of(values: Json, field: str) -> str:
     value = values.get(field)
     if isinstance(value, list | dict):
         raise ValueError(f"The {field} is a list or an object. Give it as one string.")

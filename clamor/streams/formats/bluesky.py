@@ -43,7 +43,9 @@ class _Record(Struct, rename="camel", gc=False):
 def read(event: Json) -> Event | None:
     about = event if "account" in event else event.get("payload")
     if isinstance(about, dict) and dig(about, "account", "status") == "deleted":
-        return Departure(platform="bluesky", account_id=as_id(about.get("did"), "account's DID"))
+        if not (at := _seen_at(about)):
+            raise ValueError("The account's deletion has no time.")
+        return Departure(platform="bluesky", account_id=as_id(about.get("did"), "DID"), at=at)
     commit = _commit(event)
     if commit.get("collection") not in COLLECTIONS:
         return None

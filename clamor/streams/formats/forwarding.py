@@ -40,7 +40,7 @@ def read(record: Json) -> Item:
             raise ValueError(f"The gap's source and start take more than {_MAX_KEY:,} bytes.")
         item.noticed_at = utc(item.noticed_at)
     elif isinstance(item, Departure):
-        as_id(item.account_id)
+        item.account_id, item.at = as_id(item.account_id), utc(item.at)
     elif item.post_id is not None:
         as_id(item.post_id)
     if isinstance(item, Reject):

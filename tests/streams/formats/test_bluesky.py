@@ -74,8 +74,12 @@ def test_a_reject_names_its_post(event):
 
 @pytest.mark.parametrize("status", ["deleted", "deactivated", None])
 def test_only_a_deleted_account_departs(status):
-    about = {"did": DID, "account": {"active": not status, "did": DID, "status": status}}
+    about = {
+        "did": DID,
+        "time": WHEN.isoformat(),
+        "account": {"active": not status, "did": DID, "status": status},
+    }
     batch = decoded(about | {"kind": "account"}, {"$type": "message", "payload": about})
-    expected = [Departure(platform="bluesky", account_id=DID)] * (status == "deleted")
+    expected = [Departure(platform="bluesky", account_id=DID, at=WHEN)] * (status == "deleted")
     assert (batch.events, batch.rejects) == (2 * expected, [])
     assert decoded(*map(json.loads, map(encode, expected))).events == expected
