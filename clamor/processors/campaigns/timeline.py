@@ -5,6 +5,7 @@ however thinly they are spread. The shortest cannot split: they set their shares
 which never change and so can be cached. A period is a log, in which later records win.
 """
 
+import time
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
 
@@ -31,7 +32,7 @@ LENGTHS = tuple(SECOND << bits for bits in (21, 18, 15, 12, 9, 6))
 CAPACITY = 256 * SHARE.itemsize
 _FILED = 1
 _DEPTH_SHIFT = 40
-_CACHED_BYTES = 128 << 20
+_CACHED_BYTES, _CACHED_SECONDS = 128 << 20, 120
 _ENTRY = np.dtype([("page", "<i8"), ("first", "<i8"), ("last", "<i8")])
 
 
@@ -39,7 +40,8 @@ class PageCache:
     """A live stream reads the pages of the last minute again in every round."""
 
     def __init__(self) -> None:
-        self._pages: OrderedDict[int, tuple[Shares, Ints]] = OrderedDict()
+        self._pages: OrderedDict[int, tuple[Shares, Ints, float]] = OrderedDict()
+        """With when each was last used, the oldest first."""
         self._bytes = 0
 
     def sift(self, pages: Table[Page], keys: list[int], sieve: Sieve) -> Iterator[Shares]:
@@ -47,18 +49,24 @@ class PageCache:
             if key not in self._pages:
                 self.keep(pages.peek(key))
             if key in self._pages:  # else it was pruned
-                self._pages.move_to_end(key)
-                shares, tags = self._pages[key]
+                shares, tags, _ = self._pages.pop(key)
+                self._pages[key] = shares, tags, time.monotonic()
                 yield sieve.pick(shares, tags=tags)
 
     def keep(self, pages: Iterable[Page]) -> None:
         for page in pages:
-            while self._bytes > _CACHED_BYTES:
+            now = time.monotonic()
+            while self._pages and (
+                self._bytes > _CACHED_BYTES or self._oldest_use() < now - _CACHED_SECONDS
+            ):
                 self._bytes -= self._pages.popitem(last=False)[1][0].nbytes
             if page.page not in self._pages:
                 shares = unpack([page.shares])
-                self._pages[page.page] = shares, Sieve.tags(shares["item"])
+                self._pages[page.page] = shares, Sieve.tags(shares["item"]), now
                 self._bytes += shares.nbytes
+
+    def _oldest_use(self) -> float:
+        return next(iter(self._pages.values()))[2]
 
 
 class Timeline:
