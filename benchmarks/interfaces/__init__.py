@@ -28,6 +28,7 @@ def run(data: Path | None, only: str = "", ways: str = "python,cli,kafka,http") 
             jobs = [feature.job(data, bench.folder(), size) for size in feature.sizes]
             report[name] = {"unit": feature.unit, "sizes": feature.sizes}
             report[name]["first_start"] = _shown(bench.first_start(jobs[0]))
+            click.echo(f"{name}: {report[name]}", err=True)
             for way in ways.split(","):
                 bench.cost(way, jobs[0])  # so that files and compiled kernels are cached
                 costs = [bench.cost(way, job) for job in jobs]

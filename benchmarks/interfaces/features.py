@@ -147,7 +147,7 @@ _POSTS = (1000, 40_000, 400_000)
 FEATURES = {
     "bots": Feature("posts", _POSTS, bots),
     "call": Feature("seconds", (10, 120, 1200), call),
-    "phonemes": Feature("seconds", (10, 360, 3600), partial(speech, "none", "phonemes")),
+    "phonemes": Feature("seconds", (10, 180, 1800), partial(speech, "none", "phonemes")),
     "transcripts": Feature("seconds", (10, 60, 600), partial(speech, "parakeet", "transcripts")),
     "summaries": Feature("stories", (1, 900, 9000), summaries),
     "folder": Feature("files", (1, 300, 3000), summaries_of_files),

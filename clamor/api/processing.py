@@ -8,6 +8,7 @@ from clamor.errors import ClamorError
 from clamor.events import KINDS
 from clamor.settings import Settings, load_settings
 from clamor.storage.store import Store
+from clamor.streams.garbage import collecting_seldom
 
 if TYPE_CHECKING:
     from clamor.streams.runner import Report
@@ -21,7 +22,8 @@ def run(
         raise ClamorError(f"`kind` is one of {', '.join(KINDS)}, not {kind!r}.")
     if not paths and not again:
         raise ClamorError("Name the files or folders to read.")
-    report = process(load_settings(settings), list(map(str, paths)), kind, again)
+    with collecting_seldom():
+        report = process(load_settings(settings), list(map(str, paths)), kind, again)
     if paths and not report.read_any:
         raise ClamorError(" ".join(["Nothing could be read.", *report.unreadable[:3]]))
     return report

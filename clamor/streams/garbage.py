@@ -1,13 +1,29 @@
-"""Python's garbage collector, tuned for a process that is all ours."""
+"""Imports and batches are many objects with no garbage among them, which Python's collector would
+by default go through again and again.
+"""
 
 import atexit
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_THRESHOLDS = (100_000, 10, 10)
 
 
 def collect_seldom() -> None:
-    """Imports and batches are many objects with no garbage among them, which the collector would
-    by default go through again and again, and once more at exit.
-    """
+    """For a process that is all ours."""
     gc.freeze()
-    gc.set_threshold(100_000, 10, 10)
+    gc.set_threshold(*_THRESHOLDS)
     atexit.register(gc.freeze)
+
+
+@contextmanager
+def collecting_seldom() -> Iterator[None]:
+    """For someone else's process."""
+    before = gc.get_threshold()
+    gc.set_threshold(*max(before, _THRESHOLDS))
+    try:
+        yield
+    finally:
+        if before < _THRESHOLDS:  # else another thread got here first, and restores them
+            gc.set_threshold(*before)
