@@ -43,8 +43,8 @@ class Site(Results):
         super().__init__(store)
         self.settings = settings
         self.ingestion = Ingestion(store, settings)
-        self.behind = False
-        """Whether much is still missing from the search index."""
+        self.behind = True
+        """Whether much may be missing from the search index, as it may before the first step."""
         self._prepared: set[View] = set()
         self._stock = _Recent(lambda: stock(store))
         self._lag = _Recent(self._read_lag)

@@ -180,3 +180,11 @@ def test_schemathesis_finds_no_fault(serve, postgres, tmp_path):
         url = f"{client.base_url}/openapi.json"
         report = run([sys.executable, "-m", "schemathesis.cli", "run", url, *options], cwd=tmp_path)
     assert "passed" in report
+
+
+def test_a_search_is_not_complete_before_the_index_has_begun(clamor, serve):
+    clamor("run", "-", input="".join(line(n, text=f"heron {n}") for n in range(9000)))
+    with serve() as client:
+        first = client.get("/api/search?q=heron+8999").json()
+        assert first["items"] or not first["complete"]
+        assert eventually(lambda: client.get("/api/search?q=heron+8999").json()["items"])
