@@ -1,7 +1,7 @@
 """Puts events on Kafka, many to a record."""
 
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, Self
@@ -17,6 +17,7 @@ from clamor.streams.kafka.broker import Broker, explained, kafka_python_config, 
 from clamor.streams.kind import load
 
 _TICK_SECONDS = 0.02
+_BYTES_UNDER_WAY = 1 << 20
 
 
 class Sender:
@@ -30,7 +31,9 @@ class Sender:
         self._kind = load(kind)
         self._rate = rate
         self._due = 0.0
-        self._unacknowledged: list[Any] = []
+        self._unacknowledged: deque[tuple[Any, int]] = deque()
+        """The future and the size of each record."""
+        self._bytes = 0
         with Broker(settings) as broker:
             self.topic = broker.ensure_topic(topic_name(settings, kind), self._kind.topic_config)
         with explained(settings):
@@ -75,17 +78,25 @@ class Sender:
 
     def flush(self) -> None:
         """Returns once the broker has acknowledged everything, and raises if it will not."""
+        self._wait_for_all_but(-1)
+
+    def _wait_for_all_but(self, size: int) -> None:
         with explained(self._settings):
-            while self._unacknowledged:
-                self._unacknowledged.pop().get()
+            while (waiting := self._unacknowledged) and (
+                self._bytes > size or waiting[0][0].is_done
+            ):
+                future, length = waiting.popleft()
+                self._bytes -= length
+                future.get()
 
     def _produce(self, lines: dict[int, list[bytes]]) -> None:
-        self.flush()  # one lot is on its way while the next is prepared, and no more
+        self._wait_for_all_but(_BYTES_UNDER_WAY)  # so that small files need no round trip each
         with explained(self._settings):
             for partition, some in lines.items():
                 for record in _pack(some, self._kind.record_bytes):
                     future = self._producer.send(self.topic.name, record, partition=partition)
-                    self._unacknowledged.append(future)
+                    self._unacknowledged.append((future, len(record)))
+                    self._bytes += len(record)
 
     def _paced(self, events: Sequence[Any]) -> Iterator[Sequence[Any]]:
         if not self._rate:
