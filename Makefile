@@ -3,7 +3,7 @@ PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11 python3.14 p
 	$$p -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && echo $$p && break; done)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --editable
-BENCHMARKS ?= engine faults query $(if $(DATA),posts summaries confidence analysers) voip
+BENCHMARKS ?= engine faults query $(if $(DATA),posts summaries confidence analysers interfaces soak) voip
 
 .PHONY: help demo test lint bench kafka postgres
 

@@ -10,8 +10,10 @@ from benchmarks.interfaces.features import FEATURES, SIZES
 from benchmarks.interfaces.ways import Bench, Cost
 from deploy.servers import Kafka, ServerError
 
+_WAYS = ("python", "cli", "kafka", "http")
 
-def run(data: Path | None, only: str = "", ways: str = "python,cli,kafka,http") -> dict[str, Any]:
+
+def run(data: Path | None, only: str = "", ways: str = ",".join(_WAYS)) -> dict[str, Any]:
     """Time every feature on a small input, a usual one, and one of ten times the usual size.
 
     `growth` is the CPU that the large input adds to the small one, over what the usual one adds,
@@ -20,6 +22,8 @@ def run(data: Path | None, only: str = "", ways: str = "python,cli,kafka,http") 
     """
     if data is None:
         raise ServerError("This benchmark needs --data.")
+    if not set(ways.split(",")) <= set(_WAYS) or not set(only.split(",")) <= {"", *FEATURES}:
+        raise ServerError(f"--ways takes {','.join(_WAYS)}, and --only {','.join(FEATURES)}.")
     report: dict[str, Any] = {}
     with Kafka() as kafka, tempfile.TemporaryDirectory() as folder:
         bench = Bench(kafka, Path(folder))
