@@ -4,6 +4,7 @@ by default go through again and again.
 
 import atexit
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,7 +15,12 @@ def collect_seldom() -> None:
     """For a process that is all ours."""
     gc.freeze()
     gc.set_threshold(*_THRESHOLDS)
-    atexit.register(gc.freeze)
+    atexit.register(_leave)
+
+
+def _leave() -> None:
+    """The last collection is only slow, but without it torch's bindings report leaks."""
+    (gc.unfreeze if "torch" in sys.modules else gc.freeze)()
 
 
 @contextmanager
