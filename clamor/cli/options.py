@@ -1,7 +1,6 @@
 """Turns settings into command-line options."""
 
 import functools
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_args
@@ -59,8 +58,6 @@ def with_settings(*names: str, service: bool = False) -> Callable[[Command], Com
             given = {name: value for name, value in options.items() if value not in (None, ())}
             settings = load_settings(given, config)
             logs.configure(settings, service)
-            if service:  # numpy's own threads would spin on the cores that the other lanes need
-                os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             try:
                 command(settings=settings, **arguments)
             except ClamorError as error:

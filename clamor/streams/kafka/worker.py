@@ -11,7 +11,6 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
-from functools import partial
 from tempfile import TemporaryDirectory
 
 import faust
@@ -29,7 +28,6 @@ from clamor.streams.garbage import collect_seldom
 from clamor.streams.kafka.broker import Broker
 from clamor.streams.kafka.lane import Lane
 from clamor.streams.kafka.metrics import Check, Metrics, serve
-from clamor.streams.kafka.priority import nicely, niceness
 from clamor.streams.logs import mask
 from clamor.streams.pipeline import Pipeline
 
@@ -58,15 +56,12 @@ class _Worker(faust.Worker):
 class _LaneService(faust.Service):
     logger = _faust_log
 
-    def __init__(self, lane: Lane, niceness: int) -> None:
+    def __init__(self, lane: Lane) -> None:
         super().__init__()
         self.lane = lane
-        self._niceness = niceness
 
     async def on_start(self) -> None:
-        self.reading = asyncio.ensure_future(
-            asyncio.to_thread(nicely, self._niceness, self.lane.run)
-        )
+        self.reading = asyncio.ensure_future(asyncio.to_thread(self.lane.run))
 
     async def on_stop(self) -> None:
         self.lane.stop.set()
@@ -118,9 +113,7 @@ def run_worker(
             pipelines = [pipeline(store)]
         else:
             kinds = dict.fromkeys(only or KINDS)
-            make = partial(Pipeline, store, settings, publish=settings.publish)
-            # A model's threads are started as it loads.
-            pipelines = [nicely(niceness(k, kinds), partial(make, kind=k)) for k in kinds]
+            pipelines = [Pipeline(store, settings, kind=k, publish=settings.publish) for k in kinds]
         metrics = Metrics()
         lanes = [Lane(settings, each, broker, metrics, until_idle) for each in pipelines]
         checks = {
@@ -143,8 +136,7 @@ def _first(
 
 async def _run(settings: Settings, lanes: Sequence[Lane], others: Sequence[faust.Service]) -> None:
     asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(2 * len(lanes) + 1))
-    kinds = [lane.kind.name for lane in lanes]
-    services = [_LaneService(lane, niceness(lane.kind.name, kinds)) for lane in lanes]
+    services = [_LaneService(lane) for lane in lanes]
     with TemporaryDirectory() as unused:  # Faust makes folders for tables, and we have none
         app = _App(settings.topic_prefix, web_enabled=False, datadir=unused)
         worker = _Worker(app, *services, *others, quiet=True, daemon=False, override_logging=False)
