@@ -31,6 +31,11 @@ def pytest_configure():
     os.environ["CLAMOR_RECOGNIZER"] = "none"  # the default is a download of 2.4 GB
 
 
+def pytest_make_parametrize_id(val, argname):
+    # Parallel workers must agree on the tests' names, and compressed bytes hold the time.
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if os.environ.get("FAIL_ON_SKIP") and reporter.stats.get("skipped"):
