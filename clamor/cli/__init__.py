@@ -1,5 +1,6 @@
 """The `clamor` command. Command modules import heavy things lazily, so that --help is quick."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -41,6 +42,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if cmd_name != "train":  # on our small products, numpy's threads only spin
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         command: click.Command = getattr(
             import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name
         )

@@ -22,9 +22,13 @@ def power(sound: Floats) -> Floats:
 
 
 def log_mel(sound: Floats, bands: int) -> Floats:
-    """As NeMo computes it."""
+    """As NeMo computes it, but in 64 bits.
+
+    In 32, the product's last bits depend on the number of threads, and a recognizer with 8-bit
+    weights makes other scores of them.
+    """
     emphasized = np.concatenate([sound[:1], sound[1:] - 0.97 * sound[:-1]])
-    return np.log(power(emphasized) @ _mel_filters(bands) + 2**-24, dtype=np.float32)
+    return np.asarray(np.log(power(emphasized) @ _mel_filters(bands) + 2**-24), np.float32)
 
 
 def standardized(rows: Floats) -> Floats:
@@ -32,10 +36,10 @@ def standardized(rows: Floats) -> Floats:
 
 
 @cache
-def _mel_filters(bands: int) -> Floats:
+def _mel_filters(bands: int) -> NDArray[np.float64]:
     """Triangles of equal area on Slaney's scale, which is linear up to 1 kHz."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(HERTZ[-1] / 1000) / step, bands + 2)
     edges = np.where(mels < 15, mels * 1000 / 15, 1000 * np.exp(step * (mels - 15)))
     triangles = [np.interp(HERTZ, edges[n : n + 3], [0, 1, 0]) for n in range(bands)]
-    return np.asarray(np.transpose(triangles) * 2 / (edges[2:] - edges[:-2]), np.float32)
+    return np.asarray(np.transpose(triangles) * 2 / (edges[2:] - edges[:-2]))

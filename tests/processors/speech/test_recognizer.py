@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from threadpoolctl import threadpool_limits
 
 from clamor.errors import ModelUnavailable
 from clamor.processors.speech.phonemes import Phonetician
@@ -81,6 +82,15 @@ def test_it_computes_what_transformers_does(make, product, tolerance, tmp_path, 
     assert np.abs(ours - theirs).mean() < tolerance * theirs.std(axis=0).mean()
     for size in (1, LONGEST):
         assert np.isfinite(recognizer(np.zeros(size, np.int16))).all()
+
+
+def test_the_number_of_threads_changes_no_bit(tmp_path):
+    saved(parakeet, tmp_path / "model")
+    heard = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            heard.append(Recognizer(str(tmp_path / "model"), threads)(np.resize(FIRST, LONGEST)))
+    assert np.array_equal(*heard)
 
 
 def test_a_model_without_a_calibrator_gives_no_confidence(tmp_path, caplog):

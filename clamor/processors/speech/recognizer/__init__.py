@@ -15,7 +15,7 @@ from clamor.processors.probabilities import log_softmax
 from clamor.processors.speech.recognizer.card import Card
 from clamor.processors.speech.spectra import Floats, log_mel, standardized
 
-_FORMAT = 1
+_FORMAT = 2
 """Change it when the graph changes, so that models are converted anew."""
 _SHORTEST = 3200
 

@@ -44,7 +44,7 @@ class _Positions:
         self._graph, self._heads = g, heads
         angles = np.outer(np.arange(most - 1, -most, -1), 1e4 ** -(np.arange(0, width, 2) / width))
         waves = np.stack([np.sin(angles), np.cos(angles)], axis=-1)
-        self._waves = waves.reshape(-1, width).astype(np.float32)
+        self._waves = waves.reshape(-1, width)  # 64 bits, so that any machine gets the same keys
         self._span = g.op("Sub", [most], length), g.op("Add", [most - 1], length)
         frames = g.count(length)
         ahead = g.op(
@@ -54,7 +54,7 @@ class _Positions:
 
     def scores(self, queries: str, at: str) -> str:
         g = self._graph
-        keys = g[f"{at}.self_attn.relative_k_proj.weight"] @ self._waves.T
+        keys = (g[f"{at}.self_attn.relative_k_proj.weight"] @ self._waves.T).astype(np.float32)
         near = g.op("Slice", keys.reshape(self._heads, -1, len(self._waves)), *self._span, [2])
         return g.op("GatherElements", g.op("MatMul", queries, near), self._places, axis=2)
 
