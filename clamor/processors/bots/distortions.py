@@ -13,12 +13,19 @@ from clamor.processors.kernel import Array
 
 _WORD = re.compile(r"https?://\S+|@\w+|^rt |(\w\w+)")
 _HASHTAG = re.compile(r"#\w+")
+_SIGN = re.compile(r"https?://\S+|@\w+:?|&\w+;|([^\w\s#])")
 _MATCHES = 10
 
 WHOLE = "whole"
 ORIGINALS = ("no reposts or replies", "some originals")
-KEYWORDS = ("keyword", "another keyword")
-NARROW_KEYWORDS = ("keyword in originals", "one hashtag", "bare keyword")
+KEYWORDS = ("keyword", "another keyword", "a third keyword", "one sign", "sign in originals")
+NARROW_KEYWORDS = (
+    "keyword in originals",
+    "another keyword in originals",
+    "one hashtag",
+    "another hashtag",
+    "bare keyword",
+)
 BARE = ("bare text", "bare 10", "bare half")
 """No reposts, replies, links, hashtags or mentions."""
 NO_LINKS = "originals without a link"
@@ -54,6 +61,11 @@ def further_distortions(posts: Sequence[Post], symbols: Array, random: Random) -
         "no reposts": places[symbols & RETWEET == 0],
         "some originals": _sample(originals, 0.3, random),
         "another keyword": _matching(_WORD, posts, places, random),
+        "a third keyword": _matching(_WORD, posts, places, random),
+        "another keyword in originals": _matching(_WORD, posts, originals, random),
+        "another hashtag": _matching(_HASHTAG, posts, places, random),
+        "one sign": _matching(_SIGN, posts, places, random),
+        "sign in originals": _matching(_SIGN, posts, originals, random),
         "originals with a link": originals[symbols[originals] & URLS > 0],
         "originals with a hashtag": originals[symbols[originals] & HASHTAGS > 0],
         "bare 10": bare[-10:],
@@ -67,13 +79,13 @@ def unseen_distortions(posts: Sequence[Post], symbols: Array) -> dict[str, Array
     texts = [post.text or "" for post in posts]
     lengths = np.array(list(map(len, texts)))
     kept = {
+        "questions": np.array(["?" in text for text in texts]),  # "one sign" can be this too
         "replies only": symbols & REPLY,
         "reposts only": symbols & RETWEET,
         "no mentions": symbols & MENTIONS == 0,
         "no hashtags": symbols & HASHTAGS == 0,
         "under 60 characters": lengths < 60,
         "over 120 characters": lengths > 120,
-        "questions": np.array(["?" in text for text in texts]),
     }
     return {name: np.flatnonzero(mask) for name, mask in kept.items()}
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy import uint32 as u32
 
 from clamor.processors.bots.fingerprint import HASHTAGS, MENTIONS, PLAIN, REPLY, RETWEET, URLS
+from clamor.processors.bots.quirks import QUIRKS
 from clamor.processors.bots.style import (
     BINS,
     ENDING,
@@ -32,7 +33,8 @@ _KINDS = WORDING_FEATURES
 _STYLE = _KINDS + 11
 _REPEATS = _STYLE + 2 * (TRAITS + HABITS + 1)
 _LIKENESS = _REPEATS + HASHES
-FEATURES = _LIKENESS + 4
+_QUIRKS = _LIKENESS + 4
+FEATURES = _QUIRKS + QUIRKS
 
 # What a post can be marked as, for the reasons. These are the numbers of bits.
 TEMPLATED, SAME_OPENING, SAME_ENDING = TEMPLATE, OPENING, ENDING
@@ -44,7 +46,7 @@ _FEWEST_OWN, _LAGS = 4, 16
 # For a byte of two traits: both and their squares, 16 bits each, to be summed in one addition.
 _LOW, _HIGH = np.arange(256) & 15, np.arange(256) >> 4
 _MOMENTS = _LOW | _LOW**2 << 16 | _HIGH << 32 | _HIGH**2 << 48
-# Likewise for a byte of habits: 8 bits each.
+# Likewise for a byte of habits or quirks: 8 bits each.
 _COUNTS = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little").view("<i8")
 
 
@@ -102,6 +104,7 @@ def _measure(
         _style(records, own, row[_STYLE:])
         _repeats(records, own, row[_REPEATS:], marks, seen)
         _likeness(records, own, row[_LIKENESS:], marks, sketches[0], sketches[1])
+        _quirks(records, own, row[_QUIRKS:])
 
 
 @kernel
@@ -170,6 +173,16 @@ def _style(records: Array, own: Array, row: Array) -> None:
     for habit in range(HABITS):
         count, at = counts >> 8 * habit & 255, 2 * (TRAITS + 1 + habit)
         row[at], row[at + 1] = count / n, _spread(count, count, n)
+
+
+@kernel
+def _quirks(records: Array, own: Array, row: Array) -> None:
+    for first in range(0, QUIRKS, 8):
+        counts = 0
+        for at in own:
+            counts += _COUNTS[records[at]["quirks"] >> first & 255]
+        for bit in range(min(8, QUIRKS - first)):
+            row[first + bit] = sqrt((counts >> 8 * bit & 255) / len(own))
 
 
 @kernel

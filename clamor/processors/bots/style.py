@@ -7,6 +7,7 @@ import numpy as np
 from numpy import uint64 as u64
 
 from clamor.processors.bots.columns import LINK, LONGEST, MENTION, Columns
+from clamor.processors.bots.quirks import quirks
 from clamor.processors.bots.window import HEADER, new_records
 from clamor.processors.kernel import Array, kernel
 
@@ -22,6 +23,7 @@ RECORD = np.dtype(
         ("hashes", "<u4"),  # see SHIFTS and MASKS
         ("traits", "u1", TRAITS // 2),  # 4 bits each
         ("habits", "u1"),  # 1 bit each
+        ("quirks", "<i8"),  # see quirks.py
     ]
 )
 SHIFTS, MASKS = (0, 12, 22), (4095, 1023, 1023)
@@ -61,6 +63,7 @@ def style_records(columns: Columns) -> Array:
     records = new_records(columns, RECORD)
     tokens, tallies = np.empty((2, LONGEST), np.int64), np.empty((3, TRAITS), np.int64)
     _describe(columns.text, columns.starts, columns.ends, records, tokens, tallies)
+    records["quirks"] = quirks(columns)
     return records
 
 

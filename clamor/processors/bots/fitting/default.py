@@ -45,7 +45,7 @@ _GUARD_VIEWS = {
     GENERATED: (0, 0.1),
     IMITATED: (0, 0),  # these look just like filtered humans
     # A keyword picks out a person's most repetitive posts.
-    **dict.fromkeys([*KEYWORDS, *NARROW_KEYWORDS], (8, 0.2)),
+    **dict.fromkeys([*KEYWORDS, *NARROW_KEYWORDS], (4, 0.15)),
     **dict.fromkeys(ORIGINALS, (3, 1)),
     **dict.fromkeys([*BARE, NO_LINKS], (4, 0.5)),
 }

@@ -14,8 +14,8 @@ from clamor.processors.kernel import Array
 FALSE_ACCUSATIONS = 0.025
 """Less than the 3% promised, since other humans will differ from these."""
 MISSES = 0.05
-_LARGE = 300
-"""In fewer humans, chance alone moves that share by a point or more."""
+_LARGE = 100
+"""In fewer humans, each one moves that share by over a point."""
 _STEP = 0.05
 
 
