@@ -94,7 +94,10 @@ class Stage(ABC):
 
     @abstractmethod
     def note(self, changes: Changes) -> bytes | None:
-        """What to remember of a transaction, another stage's included. Never a post's text."""
+        """What to remember of a transaction, another stage's included. Never a post's text.
+
+        Another thread may be in `process` meanwhile.
+        """
 
     @abstractmethod
     def process(self, notes: Sequence[bytes], rows: Rows) -> Changes:

@@ -138,8 +138,9 @@ class _PostgreSQL(Bulk):
         casts = ", ".join(self._cast(n, column) for n, (column, _) in enumerate(given, 1))
         arrays = ", ".join(f"{_elements(column)}(CAST(%s AS json))" for column, _ in given)
         names = ", ".join(f"c{n}" for n in range(1, len(given) + 1))
+        # Without the limit, the planner expects 100 rows, and may scan a whole table for one key.
         yield (
-            f"SELECT {casts} FROM ROWS FROM ({arrays}) AS arrays ({names})",
+            f"SELECT {casts} FROM ROWS FROM ({arrays}) AS a ({names}) LIMIT {len(given[0][1])}",
             tuple(_encode(values).decode() for _, values in given),
         )
 

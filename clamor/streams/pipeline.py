@@ -3,7 +3,8 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
+from threading import Lock
 from typing import Any
 
 from clamor.errors import ClamorError
@@ -22,6 +23,8 @@ from clamor.streams.work import Streak
 
 _CONTENDED_SECONDS = 5
 """After a conflict, take turns with the other writers for this long instead of racing them."""
+_BACKLOG = 500
+"""A batch of fewer events is from a live stream, so it does not wait for a stage's round."""
 
 
 class Pipeline:
@@ -65,11 +68,12 @@ class Pipeline:
         self._job = Job(self.kind, processors, self.dispatch, self.setup, store_posts, again_since)
         self._streak = Streak(0, settings.max_failures)
         self._contended_until = 0.0
+        self._busy = Lock()
 
     def submit(self, batch: Batch[Any]) -> Tally:
         """Returns once the batch is safe. Raises `PositionMoved` if someone else has stored it."""
         self.dispatch.check()
-        with self.dispatch.turn:
+        with self._busy, self.dispatch.turn if len(batch.events) >= _BACKLOG else nullcontext():
             tally, self._streak = self.patience(lambda: self._store(batch))
         self.dispatch.wake()
         return tally

@@ -2,9 +2,11 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from random import Random
+from threading import Event
 
 import pytest
 from msgspec.structs import replace
+from sqlalchemy.event import listens_for
 
 from clamor.errors import ClamorError
 from clamor.events import Delete, Departure
@@ -242,6 +244,44 @@ def test_each_note_reaches_a_stage_once_when_processes_race_for_it(store):
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(write, range(3)))
     assert rows(store, "totals", Total) == [{"name": "all", "posts": 45}]
+
+
+def test_a_live_batch_is_stored_while_a_stage_is_at_work(store):
+    began, may_end = Event(), Event()
+
+    class Slow(Adder):
+        def process(self, notes, rows):
+            began.set()
+            assert may_end.wait(60)
+            return super().process(notes, rows)
+
+    job = pipeline(store, stages=[Slow(Settings())])
+    with job.background():
+        job.submit(Batch(events=[post(1)]))
+        assert began.wait(60)
+        job.submit(Batch(events=[post(2)]))
+        assert diaries(store) == {"ann": ["post 1", "post 2"]}
+        may_end.set()
+    job.drain()
+    assert rows(store, "totals", Total) == [{"name": "all", "posts": 2}]
+
+
+def test_a_delete_does_not_scan_postgresqls_posts(postgres):
+    with Store.open(postgres.create_database()) as store:
+        submit(store, *(post(n, f"a{n % 2500}") for n in range(5000)))
+        with store.database.reading() as connection:
+            connection.exec_driver_sql("ANALYZE posts")
+        plans = []
+
+        @listens_for(store.database.engine, "before_cursor_execute")
+        def explain(connection, cursor, sql, parameters, *_):
+            if '"posts"' in sql:
+                plans.extend(line for (line,) in cursor.execute(f"EXPLAIN {sql}", parameters))
+
+        assert submit(store, delete(7)) == Tally(deleted=1)
+    scans = [line for line in plans if "Scan" in line and " on posts" in line]
+    assert scans
+    assert [line for line in scans if "Seq Scan" in line] == []
 
 
 def test_a_stage_that_raises_stops_the_pipeline_and_keeps_its_notes(store):

@@ -31,7 +31,7 @@ class Dispatch:
         self, store: Store, settings: Settings, kind: str, stages: Sequence[Stage], publish: bool
     ) -> None:
         self.turn = Lock()
-        """Held by a batch or a stage. Python threads that compute side by side only slow down."""
+        """Held by a large batch or a stage: Python threads side by side only slow each other."""
         self._store = store
         self._stages = [StageCourier(store, stage, self.messages, self.turn) for stage in stages]
         self._relays = [

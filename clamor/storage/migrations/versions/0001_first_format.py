@@ -17,6 +17,8 @@ def upgrade() -> None:
     _accounts()
     _documents()
     _audio()
+    if op.get_bind().dialect.name == "postgresql":  # each batch would try to compress its states
+        op.execute("ALTER TABLE states ALTER data SET STORAGE EXTERNAL")
 
 
 def _stamp(table: str) -> tuple[sa.Column[int], sa.Index]:
