@@ -43,7 +43,7 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         if cmd_name != "train":  # on our small products, numpy's threads only spin
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
         command: click.Command = getattr(
             import_module(f"{__name__}.{COMMANDS[cmd_name]}"), cmd_name
         )

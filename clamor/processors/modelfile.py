@@ -66,7 +66,9 @@ class ModelFile:
         return str(array)
 
     def damaged(self, key: str) -> ClamorError:
-        return ClamorError(f"{self.origin} is damaged: its `{key}` is not valid. {_REMEDY}")
+        return ClamorError(
+            f"{self.origin} is damaged or from another version: its `{key}` is not valid. {_REMEDY}"
+        )
 
     def save(self, path: Path) -> None:
         about: dict[str, Any] = {"task": self.task, "format": FORMAT, "method": self.method}

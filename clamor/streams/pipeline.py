@@ -24,7 +24,7 @@ from clamor.streams.work import Streak
 _CONTENDED_SECONDS = 5
 """After a conflict, take turns with the other writers for this long instead of racing them."""
 _BACKLOG = 500
-"""A batch of fewer events is from a live stream, so it does not wait for a stage's round."""
+"""A batch of fewer events, as from a live stream, does not wait for a stage's round."""
 
 
 class Pipeline:

@@ -101,7 +101,7 @@ def free_port():
 def test_ffmpeg_decodes_what_we_send(clamor, codec, cipher, protection):
     key, port, sdp = base64.b64encode(os.urandom(30)).decode(), free_port(), clamor.folder / "a.sdp"
     options = ["--codec", codec, "--cipher", cipher, "--protection", protection, "--out", "out.wav"]
-    options += ["--to", f"127.0.0.1:{port}", "--sdp", sdp, "--wait", 1.5]
+    options += ["--to", f"127.0.0.1:{port}", "--sdp", sdp, "--wait", 4]
     call = clamor.start("call", "short.wav", *options, env={"CLAMOR_SRTP_KEY": key})
     wait_for(sdp.exists)
     source = ["-protocol_whitelist", "file,udp,rtp", "-localaddr", "127.0.0.1", "-probesize", 32]

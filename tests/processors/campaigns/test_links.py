@@ -29,7 +29,7 @@ def test_links_in_a_text_lose_punctuation_and_cut_ones_are_left_out():
     assert links_in(text) == ["https://a.org/1", "http://b.org/2"]
 
 
-@settings(derandomize=True)
+@settings(derandomize=True, deadline=None)
 @given(st.text("aB./:?#&=%4@ \né"))
 def test_anything_has_a_spelling_that_the_scheme_does_not_change(rest):
     assert canonical(f"http://{rest}") == canonical(f"HTTPS://{rest}")

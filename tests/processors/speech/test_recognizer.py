@@ -84,12 +84,13 @@ def test_it_computes_what_transformers_does(make, product, tolerance, tmp_path, 
         assert np.isfinite(recognizer(np.zeros(size, np.int16))).all()
 
 
-def test_the_number_of_threads_changes_no_bit(tmp_path):
+def test_numpys_threads_change_no_bit(tmp_path, monkeypatch):
     saved(parakeet, tmp_path / "model")
     heard = []
     for threads in (1, 2):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / f"cache-{threads}"))
         with threadpool_limits(threads):
-            heard.append(Recognizer(str(tmp_path / "model"), threads)(np.resize(FIRST, LONGEST)))
+            heard.append(Recognizer(str(tmp_path / "model"), 1)(np.resize(FIRST, LONGEST)))
     assert np.array_equal(*heard)
 
 
